@@ -1,0 +1,42 @@
+"""What every chip file says."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from attrs import Attribute, field, frozen
+
+from ..timing import TimingModel
+
+LARGEST_FIGURE = 1 << 32
+
+
+def positive(_: Any, attribute: "Attribute[Any]", value: float) -> None:
+    if not 0 < value <= LARGEST_FIGURE:
+        raise ValueError(f"{attribute.name} must be above 0 and at most {LARGEST_FIGURE}, not {value}")
+
+
+def not_negative(_: Any, attribute: "Attribute[Any]", value: float) -> None:
+    if math.isnan(value) or not 0 <= value <= LARGEST_FIGURE:
+        raise ValueError(f"{attribute.name} must be from 0 to {LARGEST_FIGURE}, not {value}")
+
+
+@frozen(kw_only=True, eq=False)
+class Chip(ABC):
+    most_blocks: ClassVar[int] = 1
+
+    name: str
+    isa: str
+    description: str
+    clock_mhz: float = field(validator=positive)
+    cores: int = field(default=1, validator=positive)
+
+    def choose_vlen(self, requested: int | None) -> int | None:
+        """The VLEN of a machine that asks for `requested`. Raises `ValueError` if this chip cannot have it."""
+        if requested is not None:
+            raise ValueError(f"vlen is an RVV option, and {self.name} runs {self.isa}")
+        return None
+
+    @abstractmethod
+    def timing_model(self, vlen: int | None, resident: int, start: int) -> TimingModel:
+        """The clock of a core that starts at cycle `start`, while `resident` cores share the memory system."""

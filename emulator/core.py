@@ -1,0 +1,182 @@
+"""A core running one block: all that an instruction needs from the machine."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, ClassVar, NamedTuple, NoReturn, TypeVar
+
+import numpy as np
+
+from .events import Lanes, Operation, Pending
+from .findings import Finding, Halt, UsageError
+from .launch import Launch
+from .sites import Site, user_frame
+
+# Events are timed and packed this many at a time. It is also a core's longest turn, so that one which polls
+# memory lets the others run.
+BATCH = 4096
+
+_current: ContextVar["Core | None"] = ContextVar("lanescope_core", default=None)
+
+
+class Wait(NamedTuple):
+    """What a blocked core is waiting for."""
+
+    is_over: Callable[[], bool]
+    describe: Callable[[], str]
+    site: Site
+    help: str
+
+
+class ArchitecturalState:
+    """The registers and buffers that one instruction set adds to a core. Made when its first instruction runs."""
+
+    isa: ClassVar[str]
+    example_chip: ClassVar[str]
+
+    def __init__(self, core: "Core") -> None:
+        self.core = core
+
+    def finish(self) -> None:
+        """Do what happens when the kernel returns."""
+
+
+class Core:
+    def __init__(self, launch: Launch, block: int, start: int, suspend: Callable[[], object]) -> None:
+        self.launch = launch
+        self.block = block
+        self.index = block % launch.resident
+        self.timing = launch.chip.timing_model(launch.options.vlen, launch.resident, start)
+        self.keeps_lanes = launch.options.record == "values"
+        self.state: ArchitecturalState | None = None
+        self.scope = ""
+        self.wait: Wait | None = None
+        self._suspend = suspend
+        self._pending: list[Pending] = []
+        self._last_site = 0
+        self._issued = 0
+        self._turn_ends = 0
+
+    def execute(self, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+        token = _current.set(self)
+        try:
+            self._start_turn()
+            # Overflow and NaN are results here, not accidents.
+            with np.errstate(all="ignore"):
+                result = kernel(*args)
+                if self.state is not None:
+                    self.state.finish()
+            return result
+        finally:
+            _current.reset(token)
+            self.drain()
+
+    # Recording
+
+    def emit(self, operation: Operation, work: Any, details: tuple[Any, ...], lanes: Lanes | None = None) -> int:
+        """Record an instruction whose effects are complete, and give its number on this core.
+
+        `work` goes to the timing model. `details` are plain Python values, one for each of the operation's fields.
+        Other cores may run before this returns.
+        """
+        frame = user_frame(_EXECUTE)
+        if frame is not None:
+            self._last_site = self.launch.site_number(frame)
+        self._pending.append((operation, self._last_site, self.scope, work, details, lanes))
+        number = self._issued
+        self._issued = number + 1
+        if number >= self._turn_ends:
+            self.end_turn()
+        return number
+
+    @contextmanager
+    def scoped(self, name: str) -> Iterator[None]:
+        """Show the instructions issued inside as part of `name`: a function, a loop pass or a composite call."""
+        outer = self.scope
+        self.scope = f"{outer}/{name}" if outer else name
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    def drain(self) -> None:
+        """Time and record what has been emitted. Afterwards `timing` is up to date."""
+        events, self._pending = self._pending, []
+        if events:
+            self.launch.record(self.index, self.block, events, self.timing.advance(events))
+            self.launch.cycles = max(self.launch.cycles, self.timing.finish_time)
+
+    # Findings
+
+    def site(self) -> Site:
+        """The user's line now running, or the last that issued an instruction if the kernel has returned."""
+        frame = user_frame(_EXECUTE)
+        return self.launch.recording.sites[self._last_site if frame is None else self.launch.site_number(frame)]
+
+    def report(self, code: str, message: str, help: str = "", site: Site | None = None) -> None:
+        """Note a fault that the kernel can run on from. A strict machine stops at an error all the same."""
+        finding = Finding.at(site or self.site(), code, message, help)
+        self.launch.add_finding(finding)
+        if finding.severity == "error" and self.launch.options.strict:
+            raise Halt
+
+    def fail(self, code: str, message: str, help: str = "", site: Site | None = None) -> NoReturn:
+        """End the run with an error. Lines of `message` after the first are notes."""
+        if self.launch.blocks > 1:
+            message += f"\nin block {self.block} of {self.launch.blocks}"
+        self.launch.add_last_finding(Finding.at(site or self.site(), code, message, help))
+        raise Halt
+
+    # Taking turns
+
+    def end_turn(self) -> None:
+        """Let every other core that can run do so."""
+        self.drain()
+        limit = self.launch.options.step_limit
+        if self.launch.instructions > limit:
+            help = "look for a loop that never ends, or raise `step_limit`"
+            self.fail("step-limit", f"the kernel is still running after {limit} instructions", help)
+        self._suspend()
+        self._start_turn()
+
+    def wait_until(self, is_over: Callable[[], bool], describe: Callable[[], str], help: str = "") -> None:
+        """Block until other cores make `is_over` true. `describe` completes "block 3 waits ..." in a deadlock."""
+        if not is_over():
+            self.wait = Wait(is_over, describe, self.site(), help)
+            self.end_turn()
+            self.wait = None
+
+    def _start_turn(self) -> None:
+        self._turn_ends = self._issued + min(BATCH - 1, self.launch.options.step_limit - self.launch.instructions)
+
+
+_EXECUTE = Core.execute.__code__
+State = TypeVar("State", bound=ArchitecturalState)
+
+
+def current_state(kind: type[State], caller: str) -> State:
+    """The running core's registers and buffers, for the instruction named `caller`."""
+    core = _current.get()
+    if core is None:
+        help = f'put the call in a function and run that: Machine("{kind.example_chip}").run(kernel, ...)'
+        raise UsageError.here("bad-argument", f"{caller} was called outside a run", help)
+    state = core.state
+    if isinstance(state, kind):
+        return state
+    if core.launch.chip.isa != kind.isa:
+        message = f"{caller} belongs to {kind.isa}, but chip {core.launch.chip.name} runs {core.launch.chip.isa}"
+        core.fail("unsupported", message, f'run this kernel on a chip such as Machine("{kind.example_chip}")')
+    state = core.state = kind(core)
+    return state
+
+
+def running_core() -> Core | None:
+    return _current.get()
+
+
+def fail(code: str, message: str, help: str = "") -> NoReturn:
+    """End the current run with an error; outside a run, raise `UsageError`."""
+    core = _current.get()
+    if core is None:
+        raise UsageError.here(code, message, help)
+    core.fail(code, message, help)

@@ -1,0 +1,146 @@
+"""What is recorded of each instruction.
+
+A front end describes each kind of instruction once, as an `Operation`, and then emits only plain details.
+The description travels with the trace, so a trace can be read without knowing any instruction set.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from attrs import field, frozen
+
+from .dtypes import dtype_named
+
+FieldKind = Literal["setting", "bits", "value", "place", "scalar"]
+
+ACTIVE, MASKED, TAIL = "a", "m", "t"
+
+
+@frozen
+class Field:
+    """How to read one detail of an event.
+
+    setting: configuration, such as vl or a stride: a number, a word or a tuple of numbers.
+    bits: configuration that reads best in hexadecimal, such as a mask.
+    value: an operand that is a vector value, given as the number of the event that made it.
+    place: an operand in memory, given as (buffer name, byte offset, the buffer's element size).
+    scalar: any other operand: a number or a word. `dtype` names a float's type, to print it without noise.
+    """
+
+    name: str
+    kind: FieldKind
+    dtype: str = ""
+
+    def show(self, detail: Any) -> str:
+        match self.kind:
+            case "bits":
+                return hex(detail)
+            case "value":
+                return f"%{detail}"
+            case "place":
+                name, offset, itemsize = detail
+                return f"{name}{offset:+}B" if offset % itemsize else f"{name}[{offset // itemsize}]"
+            case "scalar" if self.dtype in ("float16", "float32") and isinstance(detail, float):
+                with np.errstate(over="ignore"):
+                    return str(np.dtype(self.dtype).type(detail))
+            case _:
+                return str(detail)
+
+
+@frozen(eq=False)
+class Operation:
+    """A kind of instruction. Make each once and emit it many times: a trace holds one entry per object."""
+
+    name: str
+    pipe: str
+    fields: tuple[Field, ...] = ()
+    settings: Mapping[str, int | str] = field(factory=dict)
+    makes_value: bool = False
+
+
+class Lanes(NamedTuple):
+    """What an instruction wrote, kept when `record="values"`."""
+
+    dtype: str
+    shape: tuple[int, ...]
+    data: bytes
+    states: str
+
+    @classmethod
+    def of(cls, values: np.ndarray, states: str = "") -> "Lanes":
+        """`states` has ACTIVE, MASKED or TAIL for each lane, and repeats if it is short. "" is all active."""
+        return cls(values.dtype.name, values.shape, values.tobytes(), states)
+
+    def values(self) -> np.ndarray:
+        return np.frombuffer(self.data, dtype_named(self.dtype)).reshape(self.shape)
+
+    def state_of_each(self) -> np.ndarray:
+        return np.resize(np.array(list(self.states or ACTIVE)), self.shape)
+
+
+@frozen(eq=False, repr=False)
+class Event:
+    """One executed instruction. It occupied `pipe` of `core` from cycle `start`, and was done at cycle `end`."""
+
+    number: int
+    core: int
+    block: int
+    file: str
+    line: int
+    source: str
+    scope: str
+    start: int
+    end: int
+    _operation: Operation
+    _details: tuple[Any, ...]
+    _lanes: Lanes | None
+
+    @property
+    def name(self) -> str:
+        return self._operation.name
+
+    @property
+    def pipe(self) -> str:
+        return self._operation.pipe
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """vl, SEW, LMUL and policy; or mask, repeats and strides."""
+        varying = {
+            each.name: detail if each.kind == "setting" else each.show(detail)
+            for each, detail in zip(self._operation.fields, self._details, strict=True)
+            if each.kind in ("setting", "bits")
+        }
+        return varying | dict(self._operation.settings)
+
+    @property
+    def operands(self) -> dict[str, str]:
+        """Each operand by name: `%7` is the value that event 7 made, and `x[8]` is element 8 of buffer `x`."""
+        return {
+            each.name: each.show(detail)
+            for each, detail in zip(self._operation.fields, self._details, strict=True)
+            if each.kind not in ("setting", "bits")
+        }
+
+    @property
+    def result(self) -> str | None:
+        """The name by which later events refer to the value made here, if one was."""
+        return f"%{self.number}" if self._operation.makes_value else None
+
+    @property
+    def lanes(self) -> np.ndarray | None:
+        """The lanes written, if the run was recorded with `record="values"`."""
+        return None if self._lanes is None else self._lanes.values()
+
+    @property
+    def lane_states(self) -> np.ndarray | None:
+        """For each of `lanes`: "a" (active), "m" (masked off) or "t" (tail)."""
+        return None if self._lanes is None else self._lanes.state_of_each()
+
+    def __repr__(self) -> str:
+        return f"<Event {self.number}: {self.name} at {self.file}:{self.line}, cycles {self.start}-{self.end}>"
+
+
+# What a core holds until its next drain: operation, site, scope, work for the timing model, details, lanes.
+Pending = tuple[Operation, int, str, Any, tuple[Any, ...], Lanes | None]

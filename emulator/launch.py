@@ -1,0 +1,97 @@
+"""What the cores of one run share."""
+
+from collections import Counter
+from collections.abc import Callable
+from types import CodeType, FrameType
+from typing import Any, Literal, TypeVar
+
+from attrs import evolve, frozen
+
+from .chips import Chip
+from .events import Operation, Pending
+from .findings import Finding
+from .memory import AddressSpace
+from .sites import UNKNOWN_SITE, Site
+from .trace import Recording
+
+T = TypeVar("T")
+
+VlRule = Literal["max", "balanced"]
+Agnostic = Literal["ones", "undisturbed", "random"]
+Record = Literal["none", "events", "values"]
+
+
+@frozen
+class Options:
+    """A machine's options, as `Machine` documents them. `vlen` is None on a chip that has none."""
+
+    vlen: int | None
+    vl_rule: VlRule
+    agnostic: Agnostic
+    record: Record
+    strict: bool
+    step_limit: int
+
+
+class Launch:
+    """One run in progress. Nothing outlives it but the `Run`."""
+
+    def __init__(self, chip: Chip, options: Options, blocks: int) -> None:
+        self.chip = chip
+        self.options = options
+        self.blocks = blocks
+        self.resident = min(blocks, chip.cores)
+        self.addresses = AddressSpace()
+        self.recording = Recording()
+        self.recording.sites.append(UNKNOWN_SITE)
+        self.instructions = 0
+        self.cycles = 0
+        self._shared: dict[Any, Any] = {}
+        self._findings: dict[tuple[str, str, int], Finding] = {}
+        self._finding_counts = Counter[tuple[str, str, int]]()
+        self._operation_numbers: dict[Operation, int] = {}
+        self._site_numbers: dict[tuple[int, int], int] = {}
+        self._seen_code: list[CodeType] = []
+
+    def shared(self, kind: Callable[["Launch"], T]) -> T:
+        """This run's one instance of some state that lies between cores, such as their barriers."""
+        if kind not in self._shared:
+            self._shared[kind] = kind(self)
+        return self._shared[kind]
+
+    def site_number(self, frame: FrameType) -> int:
+        # Hashing a code object and asking a frame for its line are both slow; these two reads are not.
+        key = (id(frame.f_code), frame.f_lasti)
+        number = self._site_numbers.get(key)
+        if number is None:
+            self._seen_code.append(frame.f_code)  # Keeps its id from being reused.
+            number = self._site_numbers[key] = len(self.recording.sites)
+            self.recording.sites.append(Site.of(frame))
+        return number
+
+    def add_finding(self, finding: Finding) -> None:
+        key = (finding.code, finding.file, finding.line)
+        self._findings.setdefault(key, finding)
+        self._finding_counts[key] += 1
+
+    def add_last_finding(self, finding: Finding) -> None:
+        """The finding that ends a run comes last and keeps its own words, whatever its line drew before."""
+        self._findings[finding.code, finding.file, -1] = finding
+        self._finding_counts[finding.code, finding.file, -1] = 1
+
+    def findings(self) -> list[Finding]:
+        return [evolve(finding, count=self._finding_counts[key]) for key, finding in self._findings.items()]
+
+    def record(self, core: int, block: int, events: list[Pending], times: list[tuple[int, int]]) -> None:
+        self.instructions += len(events)
+        if self.options.record == "none":
+            return
+        numbers = self._operation_numbers
+        rows = [
+            (numbers.setdefault(operation, len(numbers)), site, scope, start, end, details)
+            for (operation, site, scope, _, details, _), (start, end) in zip(events, times, strict=True)
+        ]
+        if len(numbers) > len(self.recording.operations):
+            self.recording.operations = list(numbers)
+        lanes = [event[-1] for event in events] if self.options.record == "values" else None
+        self.recording.append(core, block, rows, lanes)

@@ -1,0 +1,109 @@
+"""The entry point: a chip, its options, and `run`."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, get_args
+
+import numpy as np
+from attrs import evolve
+
+from .arguments import bind_arguments, kernel_name
+from .capture import announce, wanted_record
+from .chips import load_chip
+from .findings import Halt
+from .launch import Agnostic, Launch, Options, Record, VlRule
+from .run import KernelError, Run
+from .scheduler import run_blocks
+from .trace import Trace
+
+DEFAULT_STEP_LIMIT = 20_000_000
+
+
+class Machine:
+    """An emulated chip. It keeps nothing from one run to the next.
+
+    chip: a built-in chip's name, or the path of a chip file.
+    vlen: bits in an RVV register. Only the generic chip "rvv" leaves it open.
+    vl_rule: what vl a request between VLMAX and twice that is granted: "max", or "balanced" for half of it.
+    agnostic: what agnostic RVV lanes hold: "ones", "undisturbed" or "random" (seeded).
+    record: "none", "events", or "values" to keep the lanes that each instruction wrote as well.
+    strict: whether an error raises `KernelError`, or is only listed in the run's findings.
+    step_limit: the number of instructions after which a kernel is taken to be running away.
+    """
+
+    def __init__(
+        self,
+        chip: str | os.PathLike[str],
+        *,
+        vlen: int | None = None,
+        vl_rule: VlRule = "max",
+        agnostic: Agnostic = "ones",
+        record: Record = "events",
+        strict: bool = True,
+        step_limit: int = DEFAULT_STEP_LIMIT,
+    ) -> None:
+        _check_choice("vl_rule", vl_rule, get_args(VlRule))
+        _check_choice("agnostic", agnostic, get_args(Agnostic))
+        _check_choice("record", record, get_args(Record))
+        self._chip = load_chip(chip)
+        vlen = self._chip.choose_vlen(None if vlen is None else _positive("vlen", vlen))
+        self._options = Options(vlen, vl_rule, agnostic, record, bool(strict), _positive("step_limit", step_limit))
+
+    @property
+    def chip(self) -> str:
+        return self._chip.name
+
+    @property
+    def isa(self) -> str:
+        """The instruction set: "rvv" or "ascendc"."""
+        return self._chip.isa
+
+    @property
+    def cores(self) -> int:
+        return self._chip.cores
+
+    @property
+    def vlen(self) -> int | None:
+        return self._options.vlen
+
+    def run(self, kernel: Callable[..., Any], *args: Any, blocks: int = 1) -> Run:
+        """Call `kernel(*args)` once for each block, with arrays passed as pointers into their own memory."""
+        blocks = _positive("blocks", blocks)
+        if blocks > self._chip.most_blocks:
+            raise ValueError(f"blocks is {blocks}, but a launch on {self.chip} has at most {self._chip.most_blocks}")
+        launch = Launch(self._chip, evolve(self._options, record=wanted_record(self._options.record)), blocks)
+        bound = bind_arguments(kernel, args, launch.addresses)
+        result = None
+        try:
+            with suppress(Halt):
+                result = run_blocks(launch, kernel, bound)
+        finally:
+            run = _outcome(launch, kernel_name(kernel), result)
+            announce(run)
+        if self._options.strict and any(finding.severity == "error" for finding in run.findings):
+            raise KernelError(run)
+        return run
+
+    def __repr__(self) -> str:
+        return f"Machine({self.chip!r})" if self.vlen is None else f"Machine({self.chip!r}, vlen={self.vlen})"
+
+
+def _outcome(launch: Launch, kernel: str, result: Any) -> Run:
+    given = launch.options
+    options: dict[str, int | str] = {"blocks": launch.blocks, "record": given.record}
+    if given.vlen is not None:
+        options |= {"vlen": given.vlen, "vl_rule": given.vl_rule, "agnostic": given.agnostic}
+    trace = Trace(launch.recording)
+    return Run(result, launch.cycles, launch.findings(), trace, kernel, launch.chip.name, launch.instructions, options)
+
+
+def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def _positive(name: str, value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 1:
+        raise ValueError(f"{name} must be a positive integer, not {value!r}")
+    return int(value)

@@ -1,0 +1,71 @@
+"""Global memory: the user's own arrays, seen as bytes."""
+
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+from numpy.lib.array_utils import byte_bounds
+
+ALLOCATION_ALIGNMENT = 4096
+UNDEFINED_BYTE = 0xFF  # All ones is a NaN in every float format, so it does not pass for a result.
+
+
+@frozen(eq=False)
+class Buffer:
+    """The bytes that a pointer may reach: those of the array or view that it was made from.
+
+    Views of one array share an `allocation`, and `start` is this view's distance from its first byte.
+    `slack` bytes past the end may be read. A pointer table also has `targets`, one for each 8 bytes.
+    """
+
+    name: str
+    bytes: np.ndarray
+    dtype: np.dtype
+    allocation: np.ndarray
+    start: int
+    slack: int = 0
+    targets: list[Any] | None = None
+
+    @classmethod
+    def of(cls, array: np.ndarray, name: str, slack: int = 0) -> "Buffer":
+        """Raises `ValueError` for an array that C could not be handed."""
+        if isinstance(array, np.ma.MaskedArray):
+            raise ValueError(f"`{name}` is a masked array; pass its `.data` or `.filled()`")
+        if array.dtype.hasobject or not array.dtype.itemsize:
+            raise ValueError(f"`{name}` has dtype {array.dtype}, which has no layout in memory")
+        if not array.dtype.isnative:
+            raise ValueError(f"`{name}` is big-endian; convert it with astype({array.dtype.name!r})")
+        if not array.flags.c_contiguous:
+            raise ValueError(f"`{name}` is not contiguous in row-major order; pass np.ascontiguousarray of it")
+        allocation = array
+        while isinstance(allocation.base, np.ndarray):
+            allocation = allocation.base
+        start = array.ctypes.data - byte_bounds(allocation)[0] if allocation is not array and array.size else 0
+        return cls(name, np.asarray(array).reshape(-1).view(np.uint8), array.dtype, allocation, start, slack)
+
+    def describe(self) -> str:
+        element = "pointer" if self.targets is not None else "struct" if self.dtype.names else self.dtype.name
+        return f"`{self.name}` ({self.bytes.size // self.dtype.itemsize} x {element})"
+
+    def read_with_slack(self, byte_offsets: np.ndarray) -> np.ndarray:
+        """The bytes at these offsets, of which some lie in the slack."""
+        data = np.full(byte_offsets.shape, UNDEFINED_BYTE, np.uint8)
+        inside = byte_offsets < self.bytes.size
+        data[inside] = self.bytes[byte_offsets[inside]]
+        return data
+
+
+class AddressSpace:
+    """Emulated addresses for one run, given out in order of first use, so that host addresses never show."""
+
+    def __init__(self) -> None:
+        self._bases: dict[int, tuple[int, np.ndarray]] = {}
+        self._next = 1 << 32
+
+    def of(self, buffer: Buffer) -> int:
+        key = id(buffer.allocation)
+        if key not in self._bases:
+            self._bases[key] = (self._next, buffer.allocation)  # Holding the array keeps its id from being reused.
+            low, high = byte_bounds(buffer.allocation)
+            self._next += ((high - low) // ALLOCATION_ALIGNMENT + 2) * ALLOCATION_ALIGNMENT
+        return self._bases[key][0] + buffer.start

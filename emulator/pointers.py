@@ -1,0 +1,178 @@
+"""C pointers into NumPy arrays."""
+
+import operator
+from collections.abc import Sequence
+from functools import total_ordering
+from typing import Any, NoReturn
+
+import numpy as np
+
+from . import access
+from .core import fail
+from .dtypes import wrap_integer
+from .memory import Buffer
+
+POINTER_BYTES = 8
+DEEPEST_TABLE = 8
+
+
+@total_ordering
+class Pointer:
+    """A typed, bounds-checked address: `p + n`, `p - n`, `p - q`, comparisons, `p[i]`, `p[i] = v`, `p.cast(dtype)`."""
+
+    __slots__ = ("_buffer", "_offset", "dtype")
+    __array_ufunc__ = None  # Makes `np.int64(3) + p` come here instead of building an array.
+
+    def __init__(self, buffer: Buffer, offset: int, dtype: np.dtype) -> None:
+        self._buffer = buffer
+        self._offset = offset
+        self.dtype = dtype
+
+    def cast(self, dtype: Any) -> "Pointer":
+        """The same address as a pointer to `dtype`. `cast(Pointer)` leads back into a pointer table."""
+        if dtype is Pointer:
+            if self._buffer.targets is None:
+                fail("bad-argument", f"{self._buffer.describe()} is no pointer table", "pass a list of arrays")
+            return PointerTable(self._buffer, self._offset, np.dtype(np.uint64))
+        try:
+            element = np.dtype(dtype)
+        except TypeError:
+            element = None
+        if element is None or element.hasobject or not element.itemsize or not element.isnative:
+            fail("bad-argument", f"cannot cast a pointer to {dtype!r}", "give a NumPy type, such as np.uint8")
+        return Pointer(self._buffer, self._offset, element)
+
+    def __add__(self, count: int) -> "Pointer":
+        return type(self)(self._buffer, self._offset_of(count), self.dtype)
+
+    __radd__ = __add__
+
+    def __sub__(self, other: "int | Pointer") -> Any:
+        if not isinstance(other, Pointer):
+            return self + -_integer(other)
+        if other.dtype != self.dtype:
+            fail("bad-argument", f"cannot subtract a pointer to {other.dtype} from a pointer to {self.dtype}")
+        elements, odd_bytes = divmod(self._bytes_after(other), self.dtype.itemsize)
+        if odd_bytes:
+            fail("bad-argument", f"{self!r} and {other!r} are not a whole number of elements apart")
+        return elements
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pointer) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __lt__(self, other: "Pointer") -> bool:
+        return self._bytes_after(other) < 0 if isinstance(other, Pointer) else NotImplemented
+
+    def __getitem__(self, index: int) -> Any:
+        data = access.read(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar load")
+        value = data.view(self.dtype)[0]
+        return value.item() if self.dtype.kind in "iub" else value
+
+    def __setitem__(self, index: int, value: Any) -> None:
+        data = access.writable(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar store")
+        try:
+            if isinstance(value, str) or value is None:  # NumPy would parse the one and make NaN of the other.
+                raise TypeError
+            data.view(self.dtype)[0] = wrap_integer(int(value), self.dtype) if self.dtype.kind in "iu" else value
+        except (TypeError, ValueError, OverflowError):
+            fail("bad-argument", f"cannot store {value!r} through a pointer to {self.dtype}")
+
+    def __iter__(self) -> NoReturn:
+        fail("bad-argument", "a pointer has no length to iterate over", "pass the length as an argument, as in C")
+
+    def __repr__(self) -> str:
+        return f"<{self.dtype.name} pointer to byte {self._offset} of {self._buffer.describe()}>"
+
+    def _offset_of(self, index: int) -> int:
+        return self._offset + (index if type(index) is int else _integer(index)) * self.dtype.itemsize
+
+    def _identity(self) -> tuple[int, int]:
+        return id(self._buffer.allocation), self._buffer.start + self._offset
+
+    def _bytes_after(self, other: "Pointer") -> int:
+        if self._buffer.allocation is not other._buffer.allocation:
+            names = f"`{self._buffer.name}` and `{other._buffer.name}`"
+            fail("bad-argument", f"pointers into different arrays ({names}) have no order or distance")
+        return self._identity()[1] - other._identity()[1]
+
+
+class PointerTable(Pointer):
+    """A pointer to pointers. Each entry keeps the bounds of the array that it points into."""
+
+    __slots__ = ()
+
+    def __getitem__(self, index: int) -> Pointer | None:
+        targets, slot = self._slot(index)
+        return targets[slot]
+
+    def __setitem__(self, index: int, value: Any) -> None:
+        fail("unsupported", f"pointer table `{self._buffer.name}` is read-only", "copy its entries into a Python list")
+
+    def _slot(self, index: int) -> tuple[list[Any], int]:
+        offset = self._offset_of(index)
+        access.check_range(self._buffer, offset, POINTER_BYTES, "a scalar load", writing=False)
+        if offset % POINTER_BYTES:
+            fail("bad-argument", f"byte {offset} of `{self._buffer.name}` is in the middle of a pointer")
+        return self._buffer.targets or [], offset // POINTER_BYTES
+
+
+def _integer(count: Any) -> int:
+    try:
+        return operator.index(count)
+    except TypeError:
+        fail("bad-argument", f"a pointer's offset or index must be an integer, not {type(count).__name__}")
+
+
+def pointer(array: np.ndarray | Sequence[Any], slack: int = 0) -> Pointer:
+    """A pointer to the first element of `array`, or a pointer table for a list of arrays and pointers.
+
+    `slack` bytes past the end may be read, and hold no defined value: some libraries over-read by contract.
+    """
+    if not isinstance(slack, int | np.integer) or slack < 0:
+        raise ValueError(f"slack must be a number of bytes, not {slack!r}")
+    if isinstance(array, np.ndarray):
+        return Pointer(Buffer.of(array, "array", int(slack)), 0, array.dtype)
+    if not is_table(array):
+        raise ValueError(f"pointer() takes a NumPy array or a list of arrays and pointers, not {type(array).__name__}")
+    return table_of([pointer(item, slack) if isinstance(item, np.ndarray | list) else item for item in array], "table")
+
+
+def is_table(value: Any, depth: int = DEEPEST_TABLE) -> bool:
+    """Whether `value` is a list of arrays, pointers, nulls and further such lists."""
+    if not isinstance(value, list) or not value or not depth:
+        return False
+    return all(item is None or isinstance(item, np.ndarray | Pointer) or is_table(item, depth - 1) for item in value)
+
+
+def table_of(targets: list[Pointer | None], name: str, addresses: list[int] | None = None) -> PointerTable:
+    """`addresses` are what the table's bytes spell. They exist only once it is an argument of a run."""
+    words = np.array(addresses or [0] * len(targets), np.uint64)
+    words.flags.writeable = False
+    return PointerTable(Buffer(name, words.view(np.uint8), words.dtype, words, 0, 0, targets), 0, words.dtype)
+
+
+def resolve(target: Pointer) -> tuple[Buffer, int]:
+    """The buffer and byte offset behind a pointer, for the front ends."""
+    return target._buffer, target._offset
+
+
+def place(target: Pointer) -> tuple[str, int, int]:
+    """A pointer as a trace records it."""
+    return target._buffer.name, target._offset, target._buffer.dtype.itemsize
+
+
+def as_pointer(value: Any, what: str) -> Pointer:
+    """`value` as a pointer operand. As in C, an array of the kernel's own stands for a pointer to its start."""
+    if isinstance(value, Pointer):
+        return value
+    if value is None:
+        fail("out-of-bounds", f"{what} is a null pointer")
+    if not isinstance(value, np.ndarray):
+        fail("bad-argument", f"{what} must be a pointer, not {type(value).__name__}", "pass a NumPy array to the run")
+    try:
+        return pointer(value)
+    except ValueError as error:
+        fail("bad-argument", f"{what}: {error}")

@@ -1,0 +1,92 @@
+"""Runs the blocks of a launch, one core at a time and in a fixed order, whatever the timing."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import copy_context
+from typing import Any, NoReturn
+
+from .core import Core
+from .findings import Finding, Halt
+from .launch import Launch
+from .text import counted
+
+
+def run_blocks(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    """Run every block to its end, and give block 0's result."""
+    if launch.blocks > 1:
+        return _take_turns(launch, kernel, args)
+
+    def nobody_else_to_run() -> None:
+        if core.wait is not None:
+            _deadlock(launch, [core])
+
+    core = Core(launch, 0, 0, nobody_else_to_run)
+    return core.execute(kernel, args)
+
+
+def _take_turns(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    from greenlet import getcurrent, greenlet
+
+    scheduler = getcurrent()
+    cores: dict[int, Core] = {}
+    results: list[Any] = []
+
+    def run_core(index: int) -> None:
+        # Inferred: surplus blocks are dealt to the cores in rotation, and each waits for its core to fall free.
+        start = 0
+        for block in range(index, launch.blocks, launch.resident):
+            core = cores[index] = Core(launch, block, start, scheduler.switch)
+            result = core.execute(kernel, args)
+            start = core.timing.finish_time
+            if block == 0:
+                results.append(result)
+
+    def can_run(index: int) -> bool:
+        wait = cores[index].wait if index in cores else None
+        return wait is None or wait.is_over()
+
+    live = {index: greenlet(run_core) for index in range(launch.resident)}
+    for task in live.values():
+        task.gr_context = copy_context()
+    try:
+        while live:
+            progressed = False
+            for index, task in list(live.items()):
+                if can_run(index):
+                    progressed = True
+                    task.switch(index)
+                    if task.dead:
+                        del live[index]
+            if not progressed:
+                _deadlock(launch, [cores[index] for index in live])
+    finally:
+        for task in live.values():
+            with suppress(Halt):
+                task.throw()
+    return results[0]
+
+
+def _deadlock(launch: Launch, stuck: list[Core]) -> NoReturn:
+    waits = [(core.block, core.wait) for core in stuck if core.wait is not None]
+    blocks_by_wait: dict[str, list[int]] = {}
+    for block, wait in waits:
+        blocks_by_wait.setdefault(f"{wait.describe()} at {wait.site.file}:{wait.site.line}", []).append(block)
+    lines = [f"deadlock: {counted(len(waits), 'block')} would wait for ever"]
+    for what, blocks in blocks_by_wait.items():
+        lines.append(f"block {blocks[0]} waits {what}" if len(blocks) == 1 else f"blocks {_spans(blocks)} wait {what}")
+    unstarted = sum(len(range(core.block + launch.resident, launch.blocks, launch.resident)) for core in stuck)
+    if unstarted:
+        lines.append(f"{counted(unstarted, 'block')} cannot start: {launch.chip.name} has {launch.chip.cores} cores")
+    first = waits[0][1]
+    launch.add_last_finding(Finding.at(first.site, "flags", "\n".join(lines), first.help))
+    raise Halt
+
+
+def _spans(numbers: list[int]) -> str:
+    """0, 1, 2, 5 as "0-2, 5"."""
+    present = set(numbers)
+    firsts = sorted(number for number in present if number - 1 not in present)
+    lasts = sorted(number for number in present if number + 1 not in present)
+    return ", ".join(
+        str(first) if first == last else f"{first}-{last}" for first, last in zip(firsts, lasts, strict=True)
+    )

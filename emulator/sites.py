@@ -1,0 +1,41 @@
+"""Where in the user's source an instruction was issued."""
+
+import contextlib
+import linecache
+import os
+import sys
+from types import CodeType, FrameType
+from typing import NamedTuple
+
+_EMULATOR = os.path.dirname(__file__)
+# Frames of these files are the machine's own. Library kernels are not among them: they count as user code.
+_MACHINERY = (
+    _EMULATOR + os.sep,
+    os.path.join(os.path.dirname(_EMULATOR), "isa") + os.sep,
+    contextlib.__file__,
+    "<attrs generated",
+)
+
+
+class Site(NamedTuple):
+    file: str
+    line: int
+    source: str
+
+    @classmethod
+    def of(cls, frame: FrameType) -> "Site":
+        file, line = frame.f_code.co_filename, frame.f_lineno
+        return cls(file, line, linecache.getline(file, line, frame.f_globals).strip())
+
+
+UNKNOWN_SITE = Site("<unknown>", 0, "")
+
+
+def user_frame(boundary: CodeType | None = None) -> FrameType | None:
+    """The innermost frame of user code, looking no further out than a frame that runs `boundary`."""
+    frame = sys._getframe(2)
+    while frame is not None and frame.f_code.co_filename.startswith(_MACHINERY):
+        if frame.f_code is boundary:
+            return None
+        frame = frame.f_back
+    return frame
