@@ -10,6 +10,11 @@ from typing import BinaryIO
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only if the block finishes."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        # A device or a pipe is written to: a rename would put a plain file in its place.
+        with open(path, "wb") as file:
+            yield file
+        return
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:

@@ -1,7 +1,6 @@
 """Checks that operators share. Each raises `ValueError` naming the operand, and returns it as a kernel takes it."""
 
 import math
-import numbers
 from collections.abc import Sequence
 from typing import Any
 
@@ -66,7 +65,7 @@ def integer(name: str, value: Any, least: int, most: int = 2**31 - 1) -> int:
 
 
 def float32(name: str, value: Any) -> np.float32:
-    if not isinstance(value, numbers.Real) or isinstance(value, bool):
+    if not isinstance(value, int | float | np.integer | np.floating) or isinstance(value, bool):
         raise ValueError(f"`{name}` must be a number, not {type(value).__name__}")
     if float(np.finfo(np.float32).max) < abs(value if isinstance(value, int) else float(value)) < math.inf:
         raise ValueError(f"`{name}` is too large for float32")

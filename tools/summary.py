@@ -1,0 +1,99 @@
+"""What `lanescope run` prints: each run's cost, result and findings."""
+
+from typing import Any
+
+import numpy as np
+from attrs import asdict, evolve
+
+from ..emulator import Run
+from .library_call import LibraryCall, describe, outputs_of
+from .places import short_path
+from .targets import Outcome
+from .terminal import complain, say, say_json, say_wrapped, width
+
+MOST_VALUES_IN_TEXT = 60
+MOST_VALUES_IN_JSON = 10_000
+
+
+def show_summary(outcome: Outcome, as_json: bool) -> None:
+    call = outcome.call
+    if as_json:
+        runs = [run_facts(run) | (_call_facts(call, run) if call else {}) for run in outcome.runs]
+        say_json(outcome_facts(outcome) | {"runs": runs})
+        return
+    for run in outcome.runs:
+        say_headline(run)
+        if call:
+            _say_call(call, run)
+        say_findings(run)
+    say_ending(outcome)
+
+
+def run_facts(run: Run) -> dict[str, Any]:
+    facts = {name: getattr(run, name) for name in ("kernel", "chip", "options", "instructions", "cycles")}
+    return facts | {"findings": [asdict(finding) for finding in run.findings]}
+
+
+def outcome_facts(outcome: Outcome) -> dict[str, Any]:
+    return {"clean": outcome.is_clean, "failure": outcome.failure, "written": [str(path) for path in outcome.written]}
+
+
+def say_headline(run: Run) -> None:
+    settings = [f"VLEN {run.options['vlen']}"] if "vlen" in run.options else []
+    if run.options.get("blocks", 1) != 1:
+        settings.append(f"{run.options['blocks']} blocks")
+    machine = f"{run.chip} ({', '.join(settings)})" if settings else run.chip
+    cost = ", ".join([tally(run.instructions, "instruction"), tally(run.cycles, "cycle")])
+    verdict = tally(len(run.findings), "finding") if run.findings else "no findings"
+    say(f"{run.kernel} on {machine}: {cost}, {verdict}", "bold")
+
+
+def tally(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def say_findings(run: Run) -> None:
+    for finding in run.findings:
+        headline, _, rest = str(evolve(finding, file=short_path(finding.file))).partition("\n")
+        say(headline, "bold red" if finding.severity == "error" else "bold yellow")
+        say(rest)
+
+
+def say_ending(outcome: Outcome) -> None:
+    for path in outcome.written:
+        say(f"wrote {path}")
+    if outcome.failure:
+        print(end="", flush=True)  # Keeps the order of the two streams where they go to one file.
+        complain(outcome.failure)
+    elif not outcome.runs:
+        say("The script ran no kernel: it never called Machine.run.")
+
+
+def describe_difference(largest: float) -> str:
+    return "equal" if largest == 0 else f"differs by at most {largest:.1e}"
+
+
+def _say_call(call: LibraryCall, run: Run) -> None:
+    arguments = " ".join(f"{name}={text}" for name, text in call.describe_arguments().items())
+    say_wrapped(f"{'sample' if call.uses_sample else 'input':6}  {arguments}", indent=" " * 8)
+    if run.result is None:
+        return
+    for array in outputs_of(run.result):
+        say(f"result  {describe(array)}")
+        say(" " * 8 + np.array2string(array, width(), 4, prefix=" " * 8, threshold=MOST_VALUES_IN_TEXT, edgeitems=2))
+    say(f"NumPy   {describe_difference(call.compare(run.result)[1])}")
+
+
+def _call_facts(call: LibraryCall, run: Run) -> dict[str, Any]:
+    facts = {"sample": call.uses_sample, "arguments": call.describe_arguments()}
+    if run.result is None:
+        return facts | {"results": [], "difference_from_numpy": None}
+    results = [
+        {
+            "dtype": array.dtype.name,
+            "shape": array.shape,
+            "values": array.tolist() if array.size <= MOST_VALUES_IN_JSON else None,
+        }
+        for array in outputs_of(run.result)
+    ]
+    return facts | {"results": results, "difference_from_numpy": call.compare(run.result)[1]}

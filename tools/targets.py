@@ -1,0 +1,138 @@
+"""A TARGET (a library kernel, a script or a saved trace) and the runs that come of it."""
+
+from pathlib import Path
+from typing import Any
+
+from attrs import define, field, frozen
+
+from ..emulator import Machine, Run
+from ..emulator.launch import Record
+from ..emulator.text import counted, did_you_mean
+from ..kernels.catalogue import CATALOGUE, Entry
+from .array_files import save_array
+from .library_call import LibraryCall, option_for, outputs_of
+from .script import run_script
+
+_COMPILED = {
+    "C source": (".c", ".h"),
+    "C++ source": (".cc", ".cpp", ".cxx", ".hpp", ".asc", ".cce"),
+    "assembly source": (".s", ".asm"),
+    "an ELF file": (".elf", ".o", ".so"),
+}
+_ELF_MAGIC = b"\x7fELF"
+
+
+@frozen
+class Request:
+    """What a command asks for. `machine` holds the machine options that were given, and `record` is a minimum."""
+
+    target: str
+    words: list[str]
+    machine: dict[str, Any]
+    record: Record
+    out: list[Path]
+    save: Path | None
+    quiet: bool
+
+
+@define
+class Outcome:
+    """`call` is set for a library kernel, and `failure` for a script that ended badly."""
+
+    runs: list[Run]
+    call: LibraryCall | None = None
+    failure: str | None = None
+    written: list[Path] = field(factory=list)
+
+    @property
+    def is_clean(self) -> bool:
+        return not self.failure and all(each.severity != "error" for run in self.runs for each in run.findings)
+
+
+def open_target(request: Request) -> Outcome:
+    """Run or load the target, and write the files asked for. Raises `ValueError` or `OSError` for a bad call."""
+    _check_destinations(request)
+    record = "events" if request.save and request.record == "none" else request.record
+    if entry := kernel_named(request.target):
+        outcome = _call_library(entry, request, record)
+    else:
+        outcome = _open_file(Path(request.target), request, record)
+    if request.save:
+        _save_runs(outcome, request.save)
+    return outcome
+
+
+def kernel_named(name: str) -> Entry | None:
+    return CATALOGUE.get(name.lower().replace("-", "_"))
+
+
+def _check_destinations(request: Request) -> None:
+    """Before a run that may be long."""
+    destinations = [*request.out, *([request.save] if request.save else [])]
+    for path in destinations:
+        if path.is_dir():
+            raise ValueError(f"cannot write {path}: it is a folder")
+        if not path.parent.is_dir():
+            raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
+    if len({path.resolve() for path in destinations}) < len(destinations):
+        raise ValueError("--out and --save must each name a file of their own")
+    if request.save and request.save.suffix.lower() in (".py", ".npy"):
+        raise ValueError(f"--save writes a trace, not a {request.save.suffix} file; give a name such as run.trace")
+
+
+def _call_library(entry: Entry, request: Request, record: Record) -> Outcome:
+    call = LibraryCall.parse(entry, request.words)
+    options: dict[str, Any] = {"chip": entry.chips.get("rvv") or entry.chips["ascendc"]} | request.machine
+    run = call.run(Machine(**options, record=record, strict=False))
+    if not request.out or run.result is None:
+        return Outcome([run], call)
+    arrays = outputs_of(run.result)
+    if len(arrays) != len(request.out):
+        raise ValueError(f"{entry.name} gives {counted(len(arrays), 'array')}; pass --out once for each")
+    for path, array in zip(request.out, arrays, strict=True):
+        save_array(path, array)
+    return Outcome([run], call, written=list(request.out))
+
+
+def _open_file(path: Path, request: Request, record: Record) -> Outcome:
+    _check_runnable(path)
+    is_script = path.suffix.lower() == ".py"
+    for name in [*request.machine, *(["out"] if request.out else [])]:
+        reason = "a script makes its own machines and output. To pass it to the script, put it after --"
+        raise ValueError(f"{option_for(name)} is for library kernels: {reason if is_script else 'a trace has run'}")
+    if is_script:
+        runs, failure = run_script(path, request.words, record, request.quiet)
+        return Outcome(runs, failure=failure)
+    run = Run.load(path)
+    if request.words:
+        raise ValueError(f"a saved trace takes no arguments, and {request.words[0]} is not an option of this command")
+    if record == "values" and run.options.get("record") != "values":
+        raise ValueError(f"{path} holds no lane values; save it again with `lanescope trace --lanes --save`")
+    return Outcome([run])
+
+
+def _check_runnable(path: Path) -> None:
+    suffix = path.suffix.lower()
+    kind = next((kind for kind, suffixes in _COMPILED.items() if suffix in suffixes), None)
+    if path.is_file():
+        with path.open("rb") as file:
+            kind = "an ELF file" if file.read(len(_ELF_MAGIC)) == _ELF_MAGIC else kind
+    if kind:
+        raise ValueError(f"{path} is {kind}, which Lanescope cannot run yet; write the kernel in Python")
+    if str(path).startswith("-"):
+        raise ValueError(f"{path} is not an option of this command; a kernel's or a script's options go after its name")
+    if suffix == ".npy":
+        raise ValueError(f"name a kernel before its input, as in `lanescope run softmax {path}`")
+    if not path.exists():
+        hint = did_you_mean(str(path), CATALOGUE) or "; `lanescope list` shows the kernels"
+        raise ValueError(f"{path}: no such file" if suffix else f"{path} is neither a library kernel nor a file{hint}")
+    if not path.is_file():
+        raise ValueError(f"{path} is not a file; a target is a library kernel, a Python script or a saved trace")
+
+
+def _save_runs(outcome: Outcome, path: Path) -> None:
+    """A trace file holds one run, so several are numbered."""
+    for number, run in enumerate(outcome.runs, 1):
+        numbered = path if len(outcome.runs) == 1 else path.with_stem(f"{path.stem}-{number}")
+        run.save(numbered)
+        outcome.written.append(numbered)
