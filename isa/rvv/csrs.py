@@ -1,0 +1,72 @@
+"""Reading and writing the vector and floating-point CSRs by name."""
+
+import operator
+
+from ...emulator.core import current_state, fail
+from ..numerics.fixed_unit import FixedRounding
+from ..numerics.rounding import Rounding
+from .state import VectorState
+
+_WRITABLE_BITS = {"fflags": 5, "frm": 3, "fcsr": 8, "vxsat": 1, "vxrm": 2, "vcsr": 3}
+_NAMES = [*_WRITABLE_BITS, "vl", "vtype", "vlenb", "vstart"]
+
+
+def csrr(name: str) -> int:
+    """Read fflags, frm, fcsr, vxsat, vxrm, vcsr, vl, vtype, vlenb or vstart."""
+    state = current_state(VectorState, "csrr")
+    match name:
+        case "fflags":
+            return state.floats.flags.read()
+        case "frm":
+            return int(state.floats.rounding)
+        case "fcsr":
+            return csrr("frm") << 5 | csrr("fflags")
+        case "vxsat":
+            return int(state.fixed.saturated)
+        case "vxrm":
+            return int(state.fixed.rounding)
+        case "vcsr":
+            return csrr("vxrm") << 1 | csrr("vxsat")
+        case "vl":
+            return state.vl
+        case "vtype":
+            return state.vtype
+        case "vlenb":
+            return state.vlen // 8
+        case "vstart":
+            return 0  # Nothing interrupts an instruction.
+        case _:
+            fail("bad-argument", f"there is no CSR {name!r}", f"use one of {', '.join(_NAMES)}")
+
+
+def csrw(name: str, value: int) -> None:
+    """Write fflags, frm, fcsr, vxsat, vxrm or vcsr. Float intrinsics without `_rm` round as frm says."""
+    state = current_state(VectorState, "csrw")
+    if name not in list(_WRITABLE_BITS):
+        fail("bad-argument", f"csrw cannot write {name!r}", f"it writes {', '.join(_WRITABLE_BITS)}")
+    try:
+        value = operator.index(value) % (1 << _WRITABLE_BITS[name])
+    except TypeError:
+        fail("bad-argument", f"the value for {name} must be an integer, not {type(value).__name__}")
+    match name:
+        case "fflags":
+            state.floats.flags.write(value)
+        case "frm" if value > Rounding.NEAREST_AWAY:
+            fail("illegal-instruction", f"frm = {value} is reserved: every vector float instruction would trap")
+        case "frm":
+            state.floats = state.floats.rounding_by(Rounding(value))
+        case "fcsr":
+            csrw("fflags", value)
+            csrw("frm", value >> 5)
+        case "vxsat":
+            state.fixed.saturated = bool(value)
+        case "vxrm":
+            state.fixed.rounding = FixedRounding(value)
+        case "vcsr":
+            csrw("vxsat", value)
+            csrw("vxrm", value >> 1)
+
+
+def vlenb() -> int:
+    """The number of bytes in a vector register."""
+    return current_state(VectorState, "vlenb").vlen // 8

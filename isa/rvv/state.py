@@ -1,0 +1,63 @@
+"""A core's vector and floating-point CSRs, and the choices that the specification leaves to a machine."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...emulator.chips.rvv import RvvChip
+from ...emulator.core import ArchitecturalState, Core
+from ..numerics.accrued_flags import AccruedFlags
+from ..numerics.fixed_unit import FixedUnit
+from ..numerics.float_unit import FloatUnit
+from ..numerics.rounding import Rounding
+from .types import VectorType
+
+VILL = 1 << 63
+
+
+class VectorState(ArchitecturalState):
+    isa = "rvv"
+    example_chip = "rvv"
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        chip, options = core.launch.chip, core.launch.options
+        assert isinstance(chip, RvvChip)
+        self.vlen = chip.choose_vlen(options.vlen)
+        self.extensions = frozenset(chip.extensions)
+        self.vl = 0
+        self.vtype = VILL
+        self.floats = FloatUnit(AccruedFlags(), Rounding.NEAREST_EVEN)
+        self.fixed = FixedUnit()
+        self.token = object()  # Marks this run's values without keeping the run alive.
+        self._balanced = options.vl_rule == "balanced"
+        self._agnostic = options.agnostic
+        self._all_ones: dict[VectorType, np.ndarray] = {}
+
+    def grant(self, avl: int, vlmax: int) -> int:
+        """The vl for a request of `avl` elements (6.3)."""
+        if avl <= vlmax:
+            return avl
+        return (avl + 1) // 2 if self._balanced and avl < 2 * vlmax else vlmax
+
+    def agnostic_lanes(self, of: VectorType, previous: np.ndarray | None = None) -> np.ndarray:
+        """A new array of what agnostic lanes hold. `previous` is what the register held, if that is known."""
+        ones = self._all_ones.get(of)
+        if ones is None:
+            ones = self._all_ones[of] = _all_ones(of, self.vlen)
+        if self._agnostic == "ones":
+            return ones.copy()
+        if self._agnostic == "undisturbed":
+            return np.zeros_like(ones) if previous is None else previous.copy()
+        noise = self._random.integers(2 if of.is_mask else 256, size=ones.nbytes, dtype=np.uint8)
+        return noise.view(ones.dtype).reshape(ones.shape)
+
+    @cached_property
+    def _random(self) -> "np.random.Generator":
+        return np.random.default_rng(0)
+
+
+def _all_ones(of: VectorType, vlen: int) -> np.ndarray:
+    if of.is_mask:
+        return np.ones(of.shape(vlen), bool)
+    return np.full(of.shape(vlen), -1, f"i{of.sew // 8}").view(of.element.dtype)

@@ -1,0 +1,65 @@
+"""What a definition may know about the instruction being executed."""
+
+from typing import Any
+
+import numpy as np
+
+from ..numerics.float_unit import FloatUnit
+from .state import VectorState
+from .types import VectorType, mask_type
+
+# An operand or result: a NumPy array with an element for each lane, or a NumPy scalar that stands for all of them.
+Lanes = Any
+
+
+class Step:
+    """`type` is the destination's type, or the base type if the destination is no vector.
+
+    `active` says which of the first `vl` lanes the mask lets through, and is None without a mask.
+    `floats` rounds as this instruction was told to.
+    """
+
+    __slots__ = ("active", "floats", "name", "state", "type", "vl")
+
+    def __init__(
+        self, name: str, state: VectorState, type: VectorType, vl: int, active: np.ndarray | None, floats: FloatUnit
+    ) -> None:
+        self.name = name
+        self.state = state
+        self.type = type
+        self.vl = vl
+        self.active = active
+        self.floats = floats
+
+    @property
+    def dtype(self) -> np.dtype:
+        return self.type.element.dtype
+
+    @property
+    def vlmax(self) -> int:
+        return self.state.vlen // self.type.ratio
+
+    def lane_numbers(self) -> np.ndarray:
+        """The numbers of the active lanes."""
+        return np.arange(self.vl) if self.active is None else np.flatnonzero(self.active)
+
+    def active_part(self, lanes: np.ndarray) -> np.ndarray:
+        return lanes[..., : self.vl] if self.active is None else lanes[..., : self.vl][..., self.active]
+
+    def extend(self, operand: Lanes) -> Lanes:
+        """`operand` at the destination's width: by its own sign if it is an integer, exactly if it is a float."""
+        if operand.dtype == self.dtype:
+            return operand
+        return self.floats.widen(operand) if self.type.element.is_float else operand.astype(self.dtype)
+
+    def trim(self, vl: int) -> None:
+        """Lower vl, as a fault-only-first load does."""
+        self.vl = self.state.vl = vl
+        if self.active is not None:
+            self.active = self.active[:vl]
+
+    def mask_register(self, bits: np.ndarray) -> np.ndarray:
+        """The bytes of the register that holds a mask: lane i in bit i, and agnostic bits past VLMAX (4.5)."""
+        register = self.state.agnostic_lanes(mask_type(1))
+        register[: bits.size] = bits
+        return np.packbits(register, bitorder="little")

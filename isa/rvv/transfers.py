@@ -1,0 +1,70 @@
+"""Moves the active lanes between memory and vectors. A segment is one element of each field, side by side."""
+
+import numpy as np
+
+from ...emulator import access
+from ...emulator.dtypes import wrap_integer
+from ...emulator.memory import Buffer
+from ...emulator.pointers import Pointer, as_pointer, resolve
+from .step import Step
+from .types import PTRDIFF
+
+
+def load(step: Step, base: Pointer | None, offsets: np.ndarray | None = None) -> np.ndarray:
+    """`offsets` has each active lane's distance from `base` in bytes. Without it, lanes follow one another."""
+    buffer, start = _locate(step, base, offsets)
+    size = _segment_bytes(step)
+    if offsets is None and step.active is None:
+        data = access.read(buffer, start, step.vl * size, step.name).copy()
+    else:
+        data = access.gather(buffer, _positions(step, start, offsets), size, step.name, step.lane_numbers()).ravel()
+    elements = data.view(step.dtype)
+    return elements if step.type.fields == 1 else elements.reshape(-1, step.type.fields).T.copy()
+
+
+def store(step: Step, base: Pointer | None, values: np.ndarray, offsets: np.ndarray | None = None) -> None:
+    """Lanes are written in order, so the last of several with one address stays."""
+    buffer, start = _locate(step, base, offsets)
+    data = np.ascontiguousarray(values.T).view(np.uint8)
+    if offsets is None and step.active is None:
+        access.writable(buffer, start, data.size, step.name)[:] = data.ravel()
+    else:
+        rows = data.reshape(-1, _segment_bytes(step))
+        access.scatter(buffer, _positions(step, start, offsets), rows, step.name, step.lane_numbers())
+
+
+def lanes_before_fault(step: Step, base: Pointer | None) -> int:
+    """How many lanes come before the first active one, other than lane 0, that lies outside the array."""
+    buffer, start = _locate(step, base, None)
+    faulting = access.outside(buffer, _positions(step, start, None), _segment_bytes(step))
+    return int(step.lane_numbers()[faulting.argmax()]) or step.vl if faulting.any() else step.vl
+
+
+def load_bytes(step: Step, base: Pointer | None, count: int) -> np.ndarray:
+    return access.read(*resolve(as_pointer(base, f"the address of {step.name}")), count, step.name)
+
+
+def store_bytes(step: Step, base: Pointer | None, data: np.ndarray) -> None:
+    access.writable(*resolve(as_pointer(base, f"the address of {step.name}")), data.size, step.name)[:] = data
+
+
+def _segment_bytes(step: Step) -> int:
+    return step.type.fields * step.type.sew // 8
+
+
+def _positions(step: Step, start: int, offsets: np.ndarray | None) -> np.ndarray:
+    """Each active lane's place in the buffer. Addresses wrap at 64 bits, so a huge index reaches backwards (7.2)."""
+    if offsets is None:
+        offsets = step.lane_numbers() * _segment_bytes(step)
+    return offsets.astype(np.int64) + wrap_integer(start, PTRDIFF.dtype)
+
+
+def _locate(step: Step, base: Pointer | None, offsets: np.ndarray | None) -> tuple[Buffer, int]:
+    buffer, start = resolve(base or as_pointer(base, f"the address of {step.name}"))
+    width = step.type.sew // 8
+    excess = (buffer.start + start) % width
+    if excess if offsets is None else ((offsets % width + excess) % width).any():
+        message = f"{step.name} accesses {width}-byte elements of {buffer.describe()} at a misaligned address"
+        help = "some cores trap on this (7.1); move the data as bytes and reinterpret them"
+        step.state.core.report("misaligned-element", message, help)
+    return buffer, start
