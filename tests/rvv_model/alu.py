@@ -8,8 +8,8 @@ class Alu:
 
     csr = "vxsat"
 
-    def __init__(self, element, rounding=RNU):
-        self.element, self.width, self.rounding, self.flags = element, element.width, rounding, 0
+    def __init__(self, element, rounding=RNU, sew=None):
+        self.element, self.rounding, self.sew, self.flags = element, rounding, sew, 0
 
     def round_off(self, value, places):
         if places == 0:
