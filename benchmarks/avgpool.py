@@ -5,7 +5,6 @@ import sys
 import time
 
 import numpy as np
-
 from lanescope.emulator import Machine
 from lanescope.kernels import avgpool2d
 

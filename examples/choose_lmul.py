@@ -1,7 +1,6 @@
 """One library kernel at each LMUL on several chips: the same bits every time, at different costs."""
 
 import numpy as np
-
 from lanescope.emulator import Machine
 from lanescope.kernels import avgpool2d
 

@@ -1,7 +1,6 @@
 """A leaky ReLU under a mask. `lanescope trace examples/masked_relu.py --lanes` marks the lanes that sit it out."""
 
 import numpy as np
-
 from lanescope.emulator import Machine
 from lanescope.isa import rvv
 

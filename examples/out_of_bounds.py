@@ -1,7 +1,6 @@
 """A common slip: taking a full register's worth on the last strip. The finding names the line and the overrun."""
 
 import numpy as np
-
 from lanescope.emulator import KernelError, Machine
 from lanescope.isa import rvv
 

@@ -1,7 +1,6 @@
 """A first kernel: y += a * x. Try `lanescope trace examples/saxpy.py --lanes`."""
 
 import numpy as np
-
 from lanescope.emulator import Machine
 from lanescope.isa import rvv
 

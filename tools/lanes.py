@@ -20,8 +20,9 @@ def lane_lines(values: np.ndarray, states: np.ndarray, room: int) -> list[str]:
     length = values.shape[-1] if values.ndim else 1
     rows = max(1, MOST_LANES // length)
     shown = values.reshape(-1, length)[:rows, :MOST_LANES]
-    for row, row_states in zip(shown, states.reshape(-1, length)[:rows, :MOST_LANES], strict=True):
-        lines += _fill(_cells(row, row_states), room)
+    for index, (row, row_states) in enumerate(zip(shown, states.reshape(-1, length), strict=False)):
+        label = [(f"row {index}:", "dim")] if values.size > length else []
+        lines += _fill(label + _cells(row, row_states[:MOST_LANES]), room)
     if shown.size < values.size:
         lines.append(paint(f"and {values.size - shown.size:,} more lanes; --json has them all", "dim"))
     return lines

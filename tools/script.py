@@ -35,8 +35,9 @@ def run_script(path: Path, words: list[str], record: Record, quiet: bool) -> tup
                     thread.join()
         except BrokenPipeError:
             raise
-        except KernelError:
-            pass  # Its run is among the others, with its findings.
+        except KernelError as error:
+            if error.run not in runs:  # It was made in another process.
+                runs.append(error.run)
         except SystemExit as stop:
             if stop.code not in (None, 0):
                 reason = f" with status {stop.code}" if isinstance(stop.code, int) else f": {stop.code}"
