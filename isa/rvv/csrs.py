@@ -1,6 +1,7 @@
 """Reading and writing the vector and floating-point CSRs by name."""
 
 import operator
+from collections.abc import Callable
 
 from ...emulator.core import current_state, fail
 from ..numerics.fixed_unit import FixedRounding
@@ -8,35 +9,26 @@ from ..numerics.rounding import Rounding
 from .state import VectorState
 
 _WRITABLE_BITS = {"fflags": 5, "frm": 3, "fcsr": 8, "vxsat": 1, "vxrm": 2, "vcsr": 3}
-_NAMES = [*_WRITABLE_BITS, "vl", "vtype", "vlenb", "vstart"]
+_READERS: dict[str, Callable[[VectorState], int]] = {
+    "fflags": lambda state: state.floats.flags.read(),
+    "frm": lambda state: state.floats.rounding,
+    "fcsr": lambda state: state.floats.rounding << 5 | state.floats.flags.read(),
+    "vxsat": lambda state: state.fixed.saturated,
+    "vxrm": lambda state: state.fixed.rounding,
+    "vcsr": lambda state: state.fixed.rounding << 1 | state.fixed.saturated,
+    "vl": lambda state: state.vl,
+    "vtype": lambda state: state.vtype,
+    "vlenb": lambda state: state.vlen // 8,
+    "vstart": lambda _: 0,  # Nothing interrupts an instruction.
+}
 
 
 def csrr(name: str) -> int:
     """Read fflags, frm, fcsr, vxsat, vxrm, vcsr, vl, vtype, vlenb or vstart."""
     state = current_state(VectorState, "csrr")
-    match name:
-        case "fflags":
-            return state.floats.flags.read()
-        case "frm":
-            return int(state.floats.rounding)
-        case "fcsr":
-            return csrr("frm") << 5 | csrr("fflags")
-        case "vxsat":
-            return int(state.fixed.saturated)
-        case "vxrm":
-            return int(state.fixed.rounding)
-        case "vcsr":
-            return csrr("vxrm") << 1 | csrr("vxsat")
-        case "vl":
-            return state.vl
-        case "vtype":
-            return state.vtype
-        case "vlenb":
-            return state.vlen // 8
-        case "vstart":
-            return 0  # Nothing interrupts an instruction.
-        case _:
-            fail("bad-argument", f"there is no CSR {name!r}", f"use one of {', '.join(_NAMES)}")
+    if name not in list(_READERS):
+        fail("bad-argument", f"there is no CSR {name!r}", f"use one of {', '.join(_READERS)}")
+    return int(_READERS[name](state))
 
 
 def csrw(name: str, value: int) -> None:

@@ -91,6 +91,6 @@ def _typed(element: ScalarType, lmul: Fraction) -> Typed:
 
 def _short_name(prototype: Prototype) -> str:
     instruction = prototype.instruction
-    if instruction.cost is None or instruction.chapter.startswith("7,"):
+    if instruction.cost is None or instruction.moves_memory:
         return re.sub(r"(?<=e)\d+", "", prototype.mnemonic) + prototype.variant
     return prototype.stem + prototype.variant

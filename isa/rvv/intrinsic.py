@@ -17,7 +17,6 @@ from .step import Step
 from .types import CType, PointerType, ScalarType, VectorType
 from .values import Vector
 
-_MEMORY_COSTS = ("load", "store", "strided", "indexed", "segment")
 _EXTENSION_OF_ELEMENT = {"float16": "zvfh", "bfloat16": "zvfbfmin"}
 
 
@@ -129,7 +128,7 @@ def _operation(prototype: Prototype) -> Operation:
     if isinstance(result, VectorType) and cost is not None:
         mask_policy = (",mu" if policy.keeps_masked else ",ma") if policy.masked else ""
         settings["policy"] = ("tu" if policy.keeps_tail else "ta") + mask_policy
-    pipe = "scalar" if cost in ("configure", None) else "memory" if cost in _MEMORY_COSTS else "vector"
+    pipe = "scalar" if cost in ("configure", None) else "memory" if prototype.instruction.moves_memory else "vector"
     return Operation(prototype.assembly_name, pipe, tuple(fields), settings, isinstance(result, VectorType))
 
 

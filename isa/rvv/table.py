@@ -55,6 +55,10 @@ class Instruction:
     extension: str | None = None
 
     @property
+    def moves_memory(self) -> bool:
+        return self.cost in ("load", "store", "strided", "indexed", "segment")
+
+    @property
     def meaning(self) -> str:
         return " ".join((self.compute.__doc__ or "").split())
 

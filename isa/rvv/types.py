@@ -33,7 +33,7 @@ class ScalarType:
         return dtype_named(self.numpy_name)
 
     def __str__(self) -> str:
-        return f"{self.kind}{self.bits}"
+        return "mask" if self.kind == "b" else f"{self.kind}{self.bits}"
 
 
 class PointerType:

@@ -6,7 +6,7 @@ from ..step import Step
 from ..table import NO_POLICY, Chapter
 from ..types import UNSIGNED
 
-define = Chapter("6, configuration", cost="configure", shape=as_given, policies=NO_POLICY, takes_vl=False)
+define = Chapter("chapter 6, configuration", cost="configure", shape=as_given, policies=NO_POLICY, takes_vl=False)
 
 _VTYPE = "e{base.sew}{base.lmul_name}"
 

@@ -6,7 +6,7 @@ from ..step import Lanes, Step
 from ..table import Chapter
 from ..types import BFLOATS, FLOATS, SIGNED, UNSIGNED
 
-define = Chapter("13, floating-point conversions", cost="convert", rounding="frm")
+define = Chapter("chapter 13, floating-point conversions", cost="convert", rounding="frm")
 
 _wide_float = like("f", times=2)
 

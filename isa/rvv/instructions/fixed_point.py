@@ -6,7 +6,7 @@ from ..step import Lanes, Step
 from ..table import Chapter
 from ..types import SIGNED, UNSIGNED
 
-define = Chapter("12, fixed-point arithmetic", cost="integer", rounding="vxrm")
+define = Chapter("chapter 12, fixed-point arithmetic", cost="integer", rounding="vxrm")
 
 
 @define("vsadd", SIGNED, VV, VX, rounding=None)

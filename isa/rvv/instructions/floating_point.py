@@ -29,7 +29,7 @@ from ..table import MASK_RESULT, UNMASKED, Chapter, Traits
 from ..types import BFLOATS, FLOATS
 from . import integer
 
-define = Chapter("13, floating-point arithmetic", cost="float", rounding="frm")
+define = Chapter("chapter 13, floating-point arithmetic", cost="float", rounding="frm")
 
 WIDENING = (WIDENING_VV, WIDENING_VF, WIDENING_WV, WIDENING_WF)
 ACCUMULATE = (ACCUMULATE_VV, form("vf", same, vd=same, rs1=element, vs2=same))

@@ -34,7 +34,7 @@ from ..step import Lanes, Step
 from ..table import MASK_RESULT, NO_POLICY, UNMASKED, Chapter
 from ..types import INTEGERS, NUMBERS, SIGNED, UNSIGNED
 
-define = Chapter("11, integer arithmetic", cost="integer")
+define = Chapter("chapter 11, integer arithmetic", cost="integer")
 
 WIDENING = (WIDENING_VV, WIDENING_VX, WIDENING_WV, WIDENING_WX)
 EXTENSIONS = [form(f"vf{factor}", same, vs2=like(times=Fraction(1, factor))) for factor in (2, 4, 8)]

@@ -8,7 +8,7 @@ from ..step import Lanes, Step
 from ..table import MASK_RESULT, NO_DESTINATION, NO_POLICY, Chapter, Traits
 from ..types import LONG, MASKS, UNSIGNED, UNSIGNED_LONG
 
-define = Chapter("15, masks", cost="mask")
+define = Chapter("chapter 15, masks", cost="mask")
 
 MM = form("mm", same, vs2=same, vs1=same)
 UNARY = form("m", same, vs=same)

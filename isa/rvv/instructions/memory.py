@@ -10,7 +10,7 @@ from ..table import NO_DESTINATION, NO_POLICY, Chapter
 from ..transfers import lanes_before_fault, load, load_bytes, store, store_bytes
 from ..types import MASKS, NUMBERS, PTRDIFF, SIZE, TUPLES, WIDTHS, pointer_type, scalar_type
 
-define = Chapter("7, loads and stores")
+define = Chapter("chapter 7, loads and stores")
 
 _stride = always(PTRDIFF)
 _BYTE = scalar_type("u", 8)

@@ -8,7 +8,7 @@ from ..step import Lanes, Step
 from ..table import NO_POLICY, UNMASKED, Chapter, Traits
 from ..types import FLOATS, INTEGERS, NUMBERS
 
-define = Chapter("16, permutations", cost="slide", shape=across_lanes)
+define = Chapter("chapter 16, permutations", cost="slide", shape=across_lanes)
 
 TO_SCALAR: Traits = {"cost": "to_scalar", "shape": as_given, "policies": NO_POLICY, "takes_vl": False}
 

@@ -10,7 +10,7 @@ from ..step import Lanes, Step
 from ..table import PLAIN, TU, TUM, Chapter, M
 from ..types import FLOATS, INTEGERS, SIGNED, UNSIGNED, VectorType, vector_type
 
-define = Chapter("14, reductions", cost="reduce", shape=reducing, policies=(PLAIN, M, TU, TUM))
+define = Chapter("chapter 14, reductions", cost="reduce", shape=reducing, policies=(PLAIN, M, TU, TUM))
 
 
 def _into_one_register(times: int) -> Form:
