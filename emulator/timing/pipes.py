@@ -8,7 +8,8 @@ from ..events import Pending
 if TYPE_CHECKING:
     from ..chips.ascend import Timing
 
-SCALAR, VECTOR, LOAD, STORE = PIPES = ("S", "V", "MTE2", "MTE3")
+PIPES: tuple[str, ...] = ("S", "V", "MTE2", "MTE3")
+SCALAR, VECTOR, LOAD, STORE = PIPES
 # Copies are timed in program order, not in order of time. One can slip in ahead of this many earlier ones.
 _COPIES_REMEMBERED = 16
 

@@ -1,0 +1,1 @@
+"""The calls, a family to a module. Each module's `__all__` becomes part of `lanescope.isa.ascendc`."""

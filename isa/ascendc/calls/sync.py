@@ -1,0 +1,71 @@
+"""Ordering between the pipes of one core."""
+
+from enum import Enum
+
+from ....emulator.timing.pipes import PIPES, SCALAR, Barrier
+from ..core.flags import Flag
+from ..core.instruction import Instruction
+from ..core.kinds import S32
+from ..core.table import call
+from ..operands.enums import HardEvent
+
+__all__ = [
+    "EVENT_ID0", "EVENT_ID1", "EVENT_ID2", "EVENT_ID3", "EVENT_ID4", "EVENT_ID5", "EVENT_ID6", "EVENT_ID7", "PIPE_ALL",
+    "PIPE_MTE2", "PIPE_MTE3", "PIPE_S", "PIPE_V", "PipeBarrier", "SetFlag", "WaitFlag", "pipe_t",
+]  # fmt: skip
+
+EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 = range(8)
+
+
+class pipe_t(Enum):
+    """S is the scalar unit, V the vector pipe, MTE2 copies into the unified buffer, and MTE3 copies out of it."""
+
+    PIPE_S = "S"
+    PIPE_V = "V"
+    PIPE_MTE2 = "MTE2"
+    PIPE_MTE3 = "MTE3"
+    PIPE_ALL = "ALL"
+
+
+PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL = pipe_t
+
+
+def checked_flag(op: Instruction, event: HardEvent, number: int) -> Flag:
+    if not 0 <= number < op.chip.event_ids:
+        op.fail("bad-argument", f"the event id is {number}, but {op.chip.name} has ids 0 to {op.chip.event_ids - 1}")
+    return Flag(event.name, number)
+
+
+def set_flag(op: Instruction, flag: Flag) -> None:
+    """Record `op` as raising a flag."""
+    op.pipe = flag.source
+    op.operands |= {"event": flag.event, "eventID": flag.id}
+    op.record(op.state.flags.set(flag))
+
+
+def wait_flag(op: Instruction, flag: Flag) -> None:
+    """Record `op` as waiting for a flag."""
+    op.pipe = flag.destination
+    op.operands |= {"event": flag.event, "eventID": flag.id}
+    op.record(op.state.flags.wait(flag))
+
+
+@call(SCALAR, on_every_chip=True)
+def SetFlag(op: Instruction, event: HardEvent, eventID: S32) -> None:
+    """Raise a flag once the earlier work of the event's first pipe is complete"""
+    set_flag(op, checked_flag(op, event, eventID))
+
+
+@call(SCALAR, on_every_chip=True)
+def WaitFlag(op: Instruction, event: HardEvent, eventID: S32) -> None:
+    """Stall the event's second pipe until the flag is raised, and lower it. The SetFlag must come earlier"""
+    wait_flag(op, checked_flag(op, event, eventID))
+
+
+@call(SCALAR, on_every_chip=True)
+def PipeBarrier(op: Instruction, pipe: pipe_t) -> None:
+    """Let a pipe complete its earlier work before it starts more. PIPE_ALL waits for all of them"""
+    if pipe is PIPE_S:
+        op.fail("bad-argument", "PIPE_S is not allowed", "remove the barrier: the scalar unit is always in order")
+    op.pipe = SCALAR if pipe is PIPE_ALL else pipe.value
+    op.record(Barrier(PIPES if pipe is PIPE_ALL else (pipe.value,)))

@@ -1,0 +1,1 @@
+"""What every call stands on: core state, memory, argument kinds and the table of calls. Not public."""

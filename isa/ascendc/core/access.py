@@ -1,0 +1,107 @@
+"""The one way to memory. Every read and write of every call, local or global, passes through `_admit`."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ....emulator import access as global_memory
+from ....emulator.memory import Buffer
+from ....emulator.text import counted
+from .state import whole_blocks
+from .storage import Allocation, MemoryMap, Region, address_of, home_of
+
+if TYPE_CHECKING:
+    from .instruction import Instruction
+
+
+def read(op: "Instruction", region: Region) -> np.ndarray:
+    """The region's elements, flat. The array may be a view of memory: it is not to be changed or kept."""
+    first, end = region.extent()
+    if first == end:
+        return np.empty(0, region.tensor.dtype)
+    memory = _admit(op, region, first, end, writing=False)
+    if end > memory.size:  # Only a pointer with slack gets this far.
+        memory = global_memory.read(home_of(region.tensor), first, end - first, op.title)
+    else:
+        memory = memory[first:end]
+    if not isinstance(region.offsets, int):
+        starts = region.offsets + (address_of(region.tensor) - first)
+        memory = _pieces(memory, region.size)[starts].view(np.uint8)
+    return memory.view(region.tensor.dtype)
+
+
+def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
+    """Store the bytes of `values`, piece after piece. Where pieces coincide, the last one stays."""
+    first, end = region.extent()
+    if first == end:
+        return
+    memory = _admit(op, region, first, end, writing=True)[first:end]
+    data = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+    if isinstance(region.offsets, int):
+        memory[:] = data
+        return
+    starts = region.offsets + (address_of(region.tensor) - first)
+    if region.size == region.tensor.dtype.itemsize and not (starts % region.size).any():
+        # `put` writes in order; indexed assignment makes no such promise.
+        np.put(memory.view(f"u{region.size}"), starts // region.size, data.view(f"u{region.size}"))
+    else:
+        _pieces(memory, region.size)[starts] = data.view(f"V{region.size}")
+
+
+def _pieces(memory: np.ndarray, size: int) -> np.ndarray:
+    """A view whose element i is the `size` bytes from byte i."""
+    return np.ndarray((memory.size - size + 1,), f"V{size}", memory, strides=(1,))
+
+
+def _admit(op: "Instruction", region: Region, first: int, end: int, writing: bool) -> np.ndarray:
+    """Check an access by `op.pipe`, and give the bytes of the memory that it goes to."""
+    home = home_of(region.tensor)
+    if isinstance(home, Buffer):
+        global_memory.check_range(home, first, end - first, op.title, writing)
+        return home.bytes
+    if home is None or home.bytes is not op.state.ub:
+        whose = "has been given no memory" if home is None else "belongs to another block or run"
+        op.fail("bad-argument", f"{region.name} {whose}", "call SetGlobalBuffer, or take the tensor from a queue")
+    home.check_use(op, region.name)
+    address = address_of(region.tensor)
+    if address % region.alignment:
+        _misaligned(op, region, home)
+    if first < 0 or end > home.bytes.size:
+        message = (
+            f"{region.name} reaches outside the unified buffer, which has {home.bytes.size} bytes on {op.chip.name}\n"
+            f"it {_verb(writing)} bytes {first} to {end - 1}, from {home}"
+        )
+        op.fail("out-of-bounds", message, _CHECK_UNITS)
+    # Buffers are handed out in whole blocks, so the rest of a tensor's last block is its own.
+    if end > whole_blocks(region.tensor._end or 0):
+        _overrun(op, region, home, end, writing)
+    home.last_pipe = op.pipe
+    return home.bytes
+
+
+_CHECK_UNITS = "check the count, repeats and strides: counts are in elements, and strides in 32-byte blocks"
+
+
+def _verb(writing: bool) -> str:
+    return "writes" if writing else "reads"
+
+
+def _misaligned(op: "Instruction", region: Region, home: Allocation) -> None:
+    address, itemsize = address_of(region.tensor), region.tensor.dtype.itemsize
+    below = (address - address % region.alignment - home.start) // itemsize
+    message = (
+        f"{region.name} must start on a multiple of {region.alignment} bytes, but starts at byte {address}\n"
+        f"that is {counted(address - home.start, 'byte')} into `{home.name}`"
+    )
+    op.fail("ub-alignment", message, f"start at element {below} or {below + region.alignment // itemsize}")
+
+
+def _overrun(op: "Instruction", region: Region, home: Allocation, end: int, writing: bool) -> None:
+    tensor = region.tensor
+    limit = tensor._end or 0
+    excess = counted(-(-(end - limit) // tensor.dtype.itemsize), "element")
+    message = f"{_verb(writing)} {excess} past the end of {region.name}, a tensor in {home}"
+    neighbour = op.state.part(MemoryMap).covering(whole_blocks(limit))
+    if neighbour not in (None, home):
+        message += f"\nit runs into {neighbour}"
+    op.report("tensor-overrun", message, _CHECK_UNITS)

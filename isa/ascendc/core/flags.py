@@ -1,0 +1,83 @@
+"""Event flags: one bit for each source pipe, destination pipe and id."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from ....emulator.core import Core
+from ....emulator.sites import Site
+from ....emulator.timing.pipes import Await, Moment, Signal
+
+
+class Flag(NamedTuple):
+    """`event` is a HardEvent's name, such as "MTE2_V"."""
+
+    event: str
+    id: int
+
+    @property
+    def source(self) -> str:
+        return self.event.partition("_")[0]
+
+    @property
+    def destination(self) -> str:
+        return self.event.partition("_")[2]
+
+    def __str__(self) -> str:
+        return f"flag {self.event} {self.id}"
+
+
+class Flags:
+    def __init__(self, core: Core, ids: int) -> None:
+        self._core = core
+        self._ids = ids
+        self._raised: dict[Flag, list[tuple[Moment, Site]]] = defaultdict(list)
+        self._waits = Counter[Flag]()
+        self._taken: set[Flag] = set()
+
+    def set(self, flag: Flag) -> Signal:
+        """Raise a flag, and give the work to record on its source pipe."""
+        raised = self._raised[flag]
+        if raised:
+            earlier = raised[-1][1]
+            message = f"{flag} is set twice with no wait between\nit was first set at {earlier.file}:{earlier.line}"
+            self._core.report("flags", message, "wait for it first, or take another id from AllocEventID")
+        raised.append((Moment(), self._core.site()))
+        return Signal(raised[-1][0])
+
+    def wait(self, flag: Flag) -> Await:
+        """Lower a flag, and give the work to record on its destination pipe."""
+        if not self._raised[flag]:
+            count = self._waits[flag]
+            others = ", ".join(str(other) for other, raised in self._raised.items() if raised) or "none"
+            message = (
+                f"pipe {flag.destination} waits for {flag}, which is not set, so the core would hang\n"
+                f"sets so far: {count}; waits: {count + 1}; flags that are set: {others}"
+            )
+            self._core.fail("flags", message, f"call SetFlag(HardEvent.{flag.event}, {flag.id}) before this wait")
+        self._waits[flag] += 1
+        return Await((self._raised[flag].pop(0)[0],))
+
+    def lowest_free(self, event: str) -> Flag:
+        number = next((number for number in range(self._ids) if (event, number) not in self._taken), None)
+        if number is None:
+            message = f"all {self._ids} ids of event {event} are taken on {self._core.launch.chip.name}"
+            self._core.fail("flags", message, "call ReleaseEventID, or FreeAllEvent on a queue that is no longer used")
+        return Flag(event, number)
+
+    def take(self, event: str) -> Flag:
+        flag = self.lowest_free(event)
+        self._taken.add(flag)
+        return flag
+
+    def release(self, flag: Flag) -> None:
+        self._taken.discard(flag)
+
+    def report_leftovers(self) -> None:
+        for flag, raised in self._raised.items():
+            if raised:
+                count = self._waits[flag]
+                message = (
+                    f"{flag} is still set when the kernel ends, and would leak into the next one\n"
+                    f"sets: {count + len(raised)}; waits: {count}"
+                )
+                self._core.report("flags", message, "match every SetFlag with a WaitFlag", raised[0][1])

@@ -1,0 +1,144 @@
+"""One call in progress: its way to findings, to memory and to the trace."""
+
+from enum import Enum
+from functools import cache
+from typing import Any, NoReturn
+
+import attrs
+import numpy as np
+
+from ....emulator.chips.ascend import ANY_TYPE
+from ....emulator.core import current_state
+from ....emulator.dtypes import wrap_integer
+from ....emulator.events import Field, FieldKind, Lanes, Operation
+from ....emulator.timing.pipes import SCALAR, Compute, Work
+from ...numerics import to_float
+from . import access
+from .alu import is_integer
+from .state import VectorCore
+from .storage import MemoryMap, Region, Tensor, place, type_name
+
+
+class Instruction:
+    """`name` is the call as the user spelled it, and `listed_as` its name in the chip files.
+
+    The event that `record` makes shows `operands`, `settings`, and `lanes`, which is the last thing written.
+    """
+
+    __slots__ = ("chip", "form", "lanes", "listed_as", "name", "operands", "pipe", "settings", "state")
+
+    def __init__(self, name: str, pipe: str = SCALAR, listed_as: str = "") -> None:
+        self.state = current_state(VectorCore, name)
+        self.chip = self.state.chip
+        self.name = name
+        self.listed_as = listed_as or name
+        self.pipe = pipe
+        self.form = ""
+        self.operands: dict[str, Any] = {}
+        self.settings: dict[str, Any] = {}
+        self.lanes: Lanes | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.form} form)" if self.form else self.name
+
+    def fail(self, code: str, message: str, help: str = "") -> NoReturn:
+        self.state.core.fail(code, f"{self.title}: {message}", help)
+
+    def report(self, code: str, message: str, help: str = "") -> None:
+        self.state.core.report(code, f"{self.title}: {message}", help)
+
+    def require_types(self, source: np.dtype, destination: np.dtype | None = None) -> None:
+        """Refuse types that the chip file does not list for this call."""
+        pair = type_name(source), type_name(source if destination is None else destination)
+        offered = self.chip.type_pairs[self.listed_as]
+        if pair not in offered and (ANY_TYPE, ANY_TYPE) not in offered:
+            if pair[0] != pair[1] and all(a == b for a, b in offered):
+                self.fail("bad-argument", f"dst is {pair[1]}, but the source is {pair[0]}", "convert with Cast first")
+            choices = ", ".join(_spell(*each) for each in offered)
+            self.fail("unsupported", f"{self.chip.name} does not offer it for {_spell(*pair)}", f"it takes {choices}")
+
+    def same_type(self, **tensors: Tensor) -> np.dtype:
+        """The one element type of all these operands."""
+        dtypes = {tensor.dtype for tensor in tensors.values()}
+        if len(dtypes) > 1:
+            listed = ", ".join(f"{name} is {tensor.dtype}" for name, tensor in tensors.items())
+            self.fail("bad-argument", f"the operands must have one type, but {listed}", "use Cast or ReinterpretCast")
+        return dtypes.pop()
+
+    def scalar(self, name: str, value: Any, dtype: np.dtype) -> Any:
+        """`value` as C++ converts it to `dtype`."""
+        if isinstance(value, np.generic) and value.dtype == dtype:
+            converted = value
+        elif dtype.kind == "b":
+            converted = np.bool_(value)
+        elif is_integer(dtype):
+            if not isinstance(value, int) and not np.isfinite(float(value)):
+                self.fail("bad-argument", f"{name} is {value}, which {dtype} cannot hold")
+            converted = dtype.type(wrap_integer(int(value), dtype))
+        else:
+            converted = to_float(np.array([value], np.float64), dtype)[0]
+        self.operands[name] = converted
+        return converted
+
+    def read(self, region: Region) -> np.ndarray:
+        return access.read(self, region)
+
+    def write(self, region: Region, values: np.ndarray) -> None:
+        if self.state.core.keeps_lanes:
+            self.lanes = Lanes.of(values)
+        access.write(self, region, values)
+
+    def use_scratch(self) -> None:
+        """Note that the vendor's code for this call overwrites the start of the scratch area."""
+        victim = self.state.part(MemoryMap).covering(self.chip.scratch_start)
+        if victim is not None:
+            message = f"it overwrites the scratch area at byte {self.chip.scratch_start}, which is part of {victim}"
+            self.report("tensor-overrun", message, "leave the last 8 KiB of the unified buffer free")
+
+    def record(self, work: Work = None) -> None:
+        """Emit the event, once its effects are complete. Other cores may run before this returns."""
+        fields, details = [], []
+        for name, value in self.settings.items():
+            fields.append((name, "bits" if name == "mask" else "setting", ""))
+            details.append(_plain(value))
+        for name, value in self.operands.items():
+            if name in self.settings:
+                continue
+            if isinstance(value, Tensor):
+                fields.append((name, "place", ""))
+                details.append(place(value))
+            else:
+                detail = _plain(value)
+                dtype = type_name(value.dtype) if isinstance(value, np.generic) else ""
+                fields.append((name, "setting" if isinstance(detail, tuple) else "scalar", dtype))
+                details.append(detail)
+        self.state.core.emit(_operation(self.name, self.pipe, tuple(fields)), work, tuple(details), self.lanes)
+
+    def record_repeats(self, repeats: int, lane_bytes: int) -> None:
+        """`record` for the vector pipe, at the cost that the chip file gives this call."""
+        self.record(Compute(self.listed_as, repeats, lane_bytes))
+
+
+def _spell(source: str, destination: str) -> str:
+    return source if source == destination else f"{source} to {destination}"
+
+
+@cache
+def _operation(name: str, pipe: str, fields: tuple[tuple[str, FieldKind, str], ...]) -> Operation:
+    return Operation(name, pipe, tuple(Field(*each) for each in fields))
+
+
+def _plain(value: Any) -> Any:
+    """A number, a word or a flat tuple of them, which is all that a trace holds."""
+    if type(value) in (int, float, str):
+        return value
+    if isinstance(value, Enum | np.dtype):
+        return value.name
+    if isinstance(value, Tensor):
+        return Field("", "place").show(place(value))
+    if isinstance(value, bool | np.generic):
+        return int(value) if isinstance(value, bool | np.bool_ | np.integer) else float(value)  # pyright: ignore
+    items = attrs.astuple(value, recurse=False) if attrs.has(type(value)) else value
+    parts = [_plain(item) for item in items]
+    return tuple(each for part in parts for each in (part if isinstance(part, tuple) else (part,)))

@@ -1,0 +1,55 @@
+"""The registers and the buffer of one Ascend vector core."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from ....emulator.chips.ascend import AscendChip
+from ....emulator.core import ArchitecturalState, Core
+from ....emulator.memory import UNDEFINED_BYTE
+from .alu import Alu
+from .flags import Flags
+
+BLOCK_BYTES = 32
+BLOCKS_PER_REPEAT = 8
+REPEAT_BYTES = BLOCK_BYTES * BLOCKS_PER_REPEAT
+MASK_BITS = 128
+ALL_LANES = (1 << MASK_BITS) - 1
+
+T = TypeVar("T")
+
+
+def whole_blocks(size: int) -> int:
+    """`size` bytes, rounded up to whole blocks."""
+    return -(-size // BLOCK_BYTES) * BLOCK_BYTES
+
+
+class VectorCore(ArchitecturalState):
+    isa = "ascendc"
+    example_chip = "ascend910b"
+
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self.chip = cast(AscendChip, core.launch.chip)
+        self.ub = np.full(self.chip.ub_bytes, UNDEFINED_BYTE, np.uint8)
+        self.mask = ALL_LANES
+        self.counter_mode = False
+        self.compare_mask = np.full(MASK_BITS // 8, UNDEFINED_BYTE, np.uint8)
+        self.alu = Alu()
+        self.atomic: str | None = None
+        self.atomic_type = np.dtype(np.float32)
+        self.flags = Flags(core, self.chip.event_ids)
+        self.at_exit: list[Callable[[], None]] = []
+        self._parts: dict[Any, Any] = {}
+
+    def part(self, kind: Callable[["VectorCore"], T]) -> T:
+        """This core's one instance of some state that a single family of calls keeps, made on first use."""
+        if kind not in self._parts:
+            self._parts[kind] = kind(self)
+        return self._parts[kind]
+
+    def finish(self) -> None:
+        while self.at_exit:
+            self.at_exit.pop()()
+        self.flags.report_leftovers()

@@ -1,0 +1,140 @@
+"""Where a tensor's bytes are, and which of them an instruction touches."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from ....emulator.memory import Buffer
+from ....emulator.timing.pipes import SCALAR
+from .state import VectorCore
+
+if TYPE_CHECKING:
+    from .instruction import Instruction
+
+
+@cache
+def type_name(dtype: np.dtype) -> str:
+    return dtype.name  # NumPy works this out afresh each time, slowly.
+
+
+@cache
+def element_bits(dtype: np.dtype) -> int:
+    """int4 is packed two to a byte, though NumPy gives it a byte each."""
+    return 4 if dtype.name == "int4" else 8 * dtype.itemsize
+
+
+class Allocation:
+    """A named stretch of one core's unified buffer."""
+
+    def __init__(self, state: VectorCore, name: str, start: int, size: int) -> None:
+        self.bytes = state.ub
+        self.name = name
+        self.start = start
+        self.end = start + size
+        self.last_pipe = SCALAR
+
+    def check_use(self, op: "Instruction", operand: str) -> None:
+        """Called at each access. Memory that changes hands, as a queue's does, objects here."""
+
+    def __str__(self) -> str:
+        return f"`{self.name}` (bytes {self.start} to {self.end - 1})"
+
+
+class MemoryMap:
+    """A core's allocations by first byte. A later one at the same address takes the earlier one's place."""
+
+    def __init__(self, state: VectorCore) -> None:
+        self._state = state
+        self._by_start: dict[int, Allocation] = {}
+
+    def add(self, allocation: Allocation) -> None:
+        self._by_start[allocation.start] = allocation
+
+    def remove(self, allocation: Allocation) -> None:
+        if self._by_start.get(allocation.start) is allocation:
+            del self._by_start[allocation.start]
+
+    def covering(self, address: int) -> Allocation | None:
+        return next((each for each in self._by_start.values() if each.start <= address < each.end), None)
+
+    def name_from_source(self, pattern: str, start: int) -> str:
+        """What the user's line calls the memory at `start`: the group that `pattern` finds there."""
+        found = re.search(pattern, self._state.core.site().source)
+        name = found[1].removeprefix("self.") if found else "ub"
+        is_taken = any(each.name.partition("#")[0] == name and each.start != start for each in self._by_start.values())
+        return f"{name}@{start}" if is_taken or not found else name
+
+
+class Tensor:
+    """Typed bytes from `_offset` on, in the unified buffer or in a buffer of global memory.
+
+    `_end` is where the tensor stops by its own account, if it has been told. The hardware never looks at it.
+    """
+
+    __slots__ = ("_end", "_home", "_offset", "dtype")
+    __array_ufunc__ = None  # NumPy arithmetic on a tensor would pass the machine by.
+
+    dtype: np.dtype
+    _home: Any
+    _offset: int
+    _end: int | None
+
+    @classmethod
+    def _at(cls, dtype: np.dtype, home: Allocation | Buffer | None, offset: int, end: int | None) -> Self:
+        tensor = object.__new__(cls)
+        tensor.dtype, tensor._home, tensor._offset, tensor._end = dtype, home, offset, end
+        return tensor
+
+
+AnyTensor = TypeVar("AnyTensor", bound=Tensor)
+
+
+class Region(NamedTuple):
+    """Bytes of the operand `name`: `size` of them from each of `offsets`, counted from the tensor's first element.
+
+    A plain integer is one contiguous piece. Pieces to be written may overlap only if each is one element.
+    `alignment` is what the address of a local tensor must be a multiple of.
+    """
+
+    name: str
+    tensor: Tensor
+    size: int
+    offsets: int | np.ndarray = 0
+    alignment: int = 32
+
+    def extent(self) -> tuple[int, int]:
+        """The address of the first byte, and of the one after the last."""
+        address, offsets = self.tensor._offset, self.offsets
+        if isinstance(offsets, int):
+            return address + offsets, address + offsets + self.size
+        if not offsets.size:
+            return address, address
+        return address + int(offsets.min()), address + int(offsets.max()) + self.size
+
+
+def address_of(tensor: Tensor) -> int:
+    """The byte offset in the unified buffer, or in the tensor's buffer of global memory."""
+    return tensor._offset
+
+
+def home_of(tensor: Tensor) -> Any:
+    """The `Allocation` or `Buffer` that the tensor lies in, or None if it has been given no memory."""
+    return tensor._home
+
+
+def bytes_in(count: int, dtype: np.dtype) -> int:
+    return count * element_bits(dtype) // 8
+
+
+def place(tensor: Tensor) -> tuple[str, int, int]:
+    """A tensor as a trace records it."""
+    home = tensor._home
+    if isinstance(home, Allocation):
+        return home.name, tensor._offset - home.start, tensor.dtype.itemsize
+    return (home.name, tensor._offset, home.dtype.itemsize) if home else ("null", 0, 1)
+
+
+def retyped(tensor: AnyTensor, dtype: np.dtype) -> AnyTensor:
+    return tensor._at(dtype, tensor._home, tensor._offset, tensor._end)

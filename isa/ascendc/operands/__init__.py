@@ -1,0 +1,1 @@
+"""Tensors, parameter structs and enums. Each module's `__all__` becomes part of `lanescope.isa.ascendc`."""

@@ -1,0 +1,194 @@
+"""LocalTensor and GlobalTensor."""
+
+from enum import Enum
+from typing import Any, NoReturn, Self
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ....emulator.core import fail
+from ....emulator.pointers import Pointer, as_pointer, resolve
+from ....emulator.timing.pipes import SCALAR, ScalarAccess
+from ..core.instruction import Instruction
+from ..core.kinds import U32, U64, ElementType, Scalar, checked
+from ..core.state import BLOCK_BYTES
+from ..core.storage import Allocation, MemoryMap, Region, Tensor, bytes_in, element_bits, retyped
+from .enums import TPosition
+
+__all__ = ["CacheMode", "GlobalTensor", "LocalTensor"]
+
+VECTOR_POSITIONS = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
+ASSIGNED_NAME = r"^(?:[\w:<>]+\s+)?([\w.]+)\s*=[^=]"
+
+
+class CacheMode(Enum):
+    CACHE_MODE_DISABLE = 0
+    CACHE_MODE_NORMAL = 1
+
+
+def vector_position(what: str, position: Any) -> TPosition:
+    if checked(f"{what}: the position", position, TPosition) not in VECTOR_POSITIONS:
+        message = f"{what}: TPosition.{position.name} is not in the unified buffer, and the cube unit is not modelled"
+        fail("unsupported", message, "use VECIN, VECOUT or VECCALC")
+    return position
+
+
+class _Elements(Tensor):
+    """What local and global tensors have in common."""
+
+    __slots__ = ()
+
+    def __getitem__(self, offset: int) -> Self:
+        """The tensor that starts `offset` elements further on, as in C++. For an element, use GetValue."""
+        offset = checked("a tensor's offset", offset, U64)
+        if offset * element_bits(self.dtype) % 8:
+            fail("bad-argument", f"an int4 tensor cannot start at the odd element {offset}")
+        return self._at(self.dtype, self._home, self._offset + bytes_in(offset, self.dtype), self._end)
+
+    def __setitem__(self, offset: int, value: Any) -> NoReturn:
+        fail("bad-argument", "a tensor's element cannot be assigned with []", "use SetValue(index, value)")
+
+    def __iter__(self) -> NoReturn:
+        fail("bad-argument", "a tensor cannot be iterated over", "use GetValue, or np.asarray to look at it")
+
+    def ReinterpretCast(self, dtype: DTypeLike) -> Self:
+        """The same bytes as elements of another type."""
+        return retyped(self, checked("ReinterpretCast: the type", dtype, ElementType))
+
+    def GetValue(self, index: int) -> Any:
+        """One element, read by the scalar unit: a Python integer or a NumPy float."""
+        op, region, work = self._scalar_access("GetValue", index)
+        value = op.operands["value"] = op.read(region)[0]
+        op.record(work)
+        return value.item() if self.dtype.kind in "iub" else value
+
+    __call__ = GetValue
+
+    def SetValue(self, index: int, value: Any) -> None:
+        """Write one element from the scalar unit."""
+        op, region, work = self._scalar_access("SetValue", index)
+        op.write(region, np.array([op.scalar("value", checked("SetValue: value", value, Scalar), self.dtype)]))
+        op.record(work)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        """A copy of the elements as they are now. Looking is not an access. int4 shows as its packed bytes."""
+        shown = self.dtype if element_bits(self.dtype) >= 8 else np.dtype(np.uint8)
+        data = np.empty(0, np.uint8) if self._home is None else self._home.bytes[self._offset : self._end]
+        return np.array(data[: data.size - data.size % shown.itemsize].view(shown), dtype)
+
+    def __repr__(self) -> str:
+        where = "with no memory" if self._home is None else f"at byte {self._offset}, in `{self._home.name}`"
+        return f"<{type(self).__name__} of {self.dtype} {where}>"
+
+    def _size(self) -> int:
+        return max(0, (self._end or 0) - self._offset) * 8 // element_bits(self.dtype)
+
+    def _scalar_access(self, name: str, index: int) -> tuple[Instruction, Region, ScalarAccess]:
+        op = Instruction(name)
+        if element_bits(self.dtype) < 8:
+            op.fail("unsupported", "single int4 elements are not modelled", "ReinterpretCast to np.uint8")
+        size = self.dtype.itemsize
+        offset = checked(f"{name}: index", index, U64) * size
+        op.operands["element"] = self._at(self.dtype, self._home, self._offset + offset, self._end)
+        # The compiler makes a scalar access wait for the pipe that last touched the buffer.
+        after = self._home.last_pipe if isinstance(self._home, Allocation) else SCALAR
+        return op, Region("the tensor", self, size, offset, alignment=size), ScalarAccess(after)
+
+
+class LocalTensor(_Elements):
+    """Elements in the unified buffer. Most come from a queue or a TBuf.
+
+    `LocalTensor(dtype, position, address, count)` places one by hand, at a byte address that is a multiple of 32.
+    `LocalTensor(dtype)` has no memory yet, for the in-place forms of AllocTensor and DeQue.
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self, dtype: DTypeLike, pos: TPosition | None = None, addr: int | None = None, tileSize: int | None = None
+    ) -> None:
+        self.dtype = checked("LocalTensor: the type", dtype, ElementType)
+        self._home, self._offset, self._end = None, 0, 0
+        if pos is None and addr is None and tileSize is None:
+            return
+        op = Instruction("LocalTensor")
+        vector_position("LocalTensor", pos)
+        start = checked("LocalTensor: addr", addr, U32)
+        size = bytes_in(checked("LocalTensor: tileSize", tileSize, U32), self.dtype)
+        if start % BLOCK_BYTES:
+            below = start - start % BLOCK_BYTES
+            op.fail("ub-alignment", f"addr is {start}, not a multiple of 32", f"use {below} or {below + BLOCK_BYTES}")
+        if start + size > op.chip.ub_bytes:
+            message = f"it ends at byte {start + size}, but {op.chip.name}'s unified buffer has {op.chip.ub_bytes}"
+            op.fail("ub-capacity", message, "use smaller tiles")
+        memory = op.state.part(MemoryMap)
+        self._home = Allocation(op.state, memory.name_from_source(ASSIGNED_NAME, start), start, size)
+        self._offset, self._end = start, start + size
+        memory.add(self._home)
+
+    def GetSize(self) -> int:
+        """The number of elements."""
+        return self._size()
+
+    def SetSize(self, size: int) -> None:
+        """Change the number of elements, within the buffer that the tensor came from."""
+        end = self._offset + bytes_in(checked("SetSize: size", size, U32), self.dtype)
+        if self._home is not None and end > self._home.end:
+            Instruction("SetSize").report("tensor-overrun", f"{size} elements do not fit in {self._home}")
+        self._end = end
+
+    def GetLength(self) -> int:
+        """The number of bytes."""
+        return bytes_in(self._size(), self.dtype)
+
+    def GetPhyAddr(self, offset: int = 0) -> int:
+        """The byte address of an element in the unified buffer."""
+        return self[offset]._offset
+
+
+class GlobalTensor(_Elements):
+    """Elements in global memory. Its bounds are those of the array behind the pointer, whatever size it is told."""
+
+    __slots__ = ()
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.dtype = checked("GlobalTensor: the type", dtype, ElementType)
+        self._home, self._offset, self._end = None, 0, None
+
+    def SetGlobalBuffer(self, buffer: Pointer, bufferSize: int | None = None) -> None:
+        """Point at `bufferSize` elements. The pointer must be to this tensor's type, or to bytes."""
+        pointer = as_pointer(buffer, "SetGlobalBuffer: buffer")
+        if pointer.dtype != self.dtype and pointer.dtype.itemsize > 1:
+            message = f"SetGlobalBuffer: the tensor holds {self.dtype}, but the pointer is to {pointer.dtype}"
+            fail("bad-argument", message, f"if that is meant, pass pointer.cast(np.{self.dtype})")
+        self._home, self._offset = resolve(pointer)
+        self._end = None
+        if bufferSize is not None:
+            self._end = self._offset + bytes_in(checked("SetGlobalBuffer: bufferSize", bufferSize, U64), self.dtype)
+
+    def GetSize(self) -> int:
+        """The number of elements that SetGlobalBuffer was told."""
+        if self._end is None:
+            help = "pass the size to SetGlobalBuffer"
+            Instruction("GetSize").report("unset-size", "the tensor was given no size, so this is undefined", help)
+        return self._size()
+
+    def GetPhyAddr(self, offset: int = 0) -> Pointer | None:
+        """A pointer to an element, or None if the tensor has been given no memory."""
+        return None if self._home is None else Pointer(self._home, self[offset]._offset, self.dtype)
+
+    def SetL2CacheHint(self, mode: CacheMode) -> None:
+        """Changes no result. The cycle model has no L2 cache, so it changes no estimate either."""
+        checked("SetL2CacheHint: mode", mode, CacheMode)
+
+
+def tensor_in(allocation: Allocation, dtype: np.dtype, offset: int = 0, size: int | None = None) -> LocalTensor:
+    """A tensor over `size` bytes of an allocation, or over the rest of it."""
+    start = allocation.start + offset
+    return LocalTensor._at(dtype, allocation, start, allocation.end if size is None else start + size)
+
+
+def tensor_at(op: Instruction, address: int, dtype: np.dtype) -> LocalTensor:
+    """The tensor that a bare address in the unified buffer leads to."""
+    home = op.state.part(MemoryMap).covering(address) or Allocation(op.state, "ub", 0, op.chip.ub_bytes)
+    return tensor_in(home, dtype, address - home.start)

@@ -1,0 +1,72 @@
+"""A stretch of the unified buffer that is handed out, front to back, to queues and TBufs."""
+
+from typing import Annotated, Any, NoReturn
+
+from ..core.instruction import Instruction
+from ..core.kinds import U32, checked, integer
+from ..core.state import whole_blocks
+from ..core.storage import Allocation, MemoryMap
+from .buffers import TBuf
+from .queues import QueueBuffer, TQueBind
+
+__all__ = []
+
+_BufferCount = Annotated[int, integer("uint8_t", 1, 255)]
+_FIRST_ARGUMENT = r"Init\w+\(\s*([\w.\[\]]+)\s*,"
+
+
+class Arena:
+    """`description` names the stretch in a finding."""
+
+    def __init__(self, description: str, start: int, end: int, most_buffers: int) -> None:
+        self._description = description
+        self._start = self._next = start
+        self._end = end
+        self._most_buffers = most_buffers
+        self._allocations: list[Allocation] = []
+        self._owners: list[TQueBind | TBuf] = []
+
+    def init_buffer(self, op: Instruction, owner: Any, num: Any, len: Any) -> None:
+        """InitBuffer(queue, num, len), or InitBuffer(buf, len) with either of the two numbers left as None."""
+        if isinstance(owner, TQueBind) and None not in (num, len):
+            count = checked("InitBuffer: num", num, _BufferCount)
+            owner._attach(self.take(op, QueueBuffer, count, checked("InitBuffer: len", len, U32)))
+        elif isinstance(owner, TBuf) and (num is None) != (len is None):
+            size = checked("InitBuffer: len", num if len is None else len, U32)
+            [owner._allocation] = self.take(op, Allocation, 1, size)
+        else:
+            op.fail("bad-argument", "it takes (queue, num, len) or (TBuf, len), with len in bytes")
+        self._owners.append(owner)
+
+    def take(self, op: Instruction, kind: type[Allocation], count: int, size: int) -> list[Any]:
+        """`count` buffers of `size` bytes, each rounded up to whole blocks, named after the user's first argument."""
+        memory, size = op.state.part(MemoryMap), whole_blocks(size)
+        name = memory.name_from_source(_FIRST_ARGUMENT, self._next)
+        if self._next + count * size > self._end:
+            self._overfull(op, f"`{name}` needs {count} x {size} bytes")
+        if len(self._allocations) + count > self._most_buffers:
+            message = f"{self._description} can be divided into at most {self._most_buffers} buffers"
+            op.fail("ub-capacity", message, "carve several tensors out of one buffer")
+        names = [f"{name}#{number}" for number in range(count)] if count > 1 else [name]
+        taken = [kind(op.state, each, self._next + number * size, size) for number, each in enumerate(names)]
+        for allocation in taken:
+            memory.add(allocation)
+        self._allocations += taken
+        self._next += count * size
+        return taken
+
+    def reset(self, op: Instruction) -> None:
+        """Wait for every queue's pending events, and take all memory back."""
+        for owner in self._owners:
+            if isinstance(owner, TQueBind):
+                owner._detach(op)
+            else:
+                owner._allocation = None
+        for allocation in self._allocations:
+            op.state.part(MemoryMap).remove(allocation)
+        self._next, self._allocations, self._owners = self._start, [], []
+
+    def _overfull(self, op: Instruction, need: str) -> NoReturn:
+        left, total = self._end - self._next, self._end - self._start
+        lines = [f"{need}, but {self._description} has {left} of its {total} bytes left", *map(str, self._allocations)]
+        op.fail("ub-capacity", "\n".join(lines), "use smaller tiles or fewer buffers")

@@ -1,0 +1,42 @@
+"""TBuf: scratch memory with no events."""
+
+from numpy.typing import DTypeLike
+
+from ..core.instruction import Instruction
+from ..core.kinds import U32, ElementType, checked
+from ..core.state import BLOCK_BYTES
+from ..core.storage import Allocation, bytes_in
+from ..operands.enums import TPosition
+from ..operands.tensors import LocalTensor, tensor_in, vector_position
+
+__all__ = ["TBuf"]
+
+
+class TBuf:
+    """A buffer for temporaries. Nothing orders one pipe's use of it against another's."""
+
+    def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
+        vector_position("TBuf", pos)
+        self._allocation: Allocation | None = None
+
+    def Get(self, dtype: DTypeLike, len: int | None = None) -> LocalTensor:
+        """The whole buffer as a tensor, or its first `len` elements."""
+        return self._tensor(Instruction("Get"), dtype, len, 0)
+
+    def GetWithOffset(self, dtype: DTypeLike, size: int, bufOffset: int) -> LocalTensor:
+        """`size` elements, from byte `bufOffset` of the buffer."""
+        return self._tensor(Instruction("GetWithOffset"), dtype, size, bufOffset)
+
+    def _tensor(self, op: Instruction, dtype: DTypeLike, count: int | None, offset: int) -> LocalTensor:
+        allocation = self._allocation
+        if allocation is None:
+            op.fail("bad-argument", "the TBuf has no memory", "call pipe.InitBuffer(buf, len) first")
+        element = checked(f"{op.name}: the type", dtype, ElementType)
+        offset = checked(f"{op.name}: bufOffset", offset, U32)
+        if offset % BLOCK_BYTES:
+            op.fail("ub-alignment", f"bufOffset is {offset} bytes, which is not a multiple of 32")
+        size = None if count is None else bytes_in(checked(f"{op.name}: the size", count, U32), element)
+        if size is not None and allocation.start + offset + size > allocation.end:
+            message = f"{count} {element} from byte {offset} do not fit in {allocation}"
+            op.report("tensor-overrun", message, "InitBuffer takes bytes, and this call elements")
+        return tensor_in(allocation, element, offset, size)

@@ -1,0 +1,85 @@
+"""TPipe: the owner of the unified buffer and of the event ids."""
+
+from ....emulator.timing.pipes import PIPES, SCALAR, Barrier
+from ..calls.sync import checked_flag
+from ..core.instruction import Instruction
+from ..core.kinds import S32, checked
+from ..core.state import VectorCore
+from ..core.table import call
+from ..operands.enums import HardEvent
+from .arena import Arena
+from .buffers import TBuf
+from .queues import TQueBind
+
+__all__ = ["GetTPipePtr", "TPipe"]
+
+
+class _Live:
+    """A core's one TPipe, which is destroyed when the kernel returns."""
+
+    def __init__(self, state: VectorCore) -> None:
+        self.pipe: TPipe | None = None
+        state.at_exit.append(lambda: self.pipe.Destroy() if self.pipe else None)
+
+
+class TPipe:
+    """Hands out memory and event ids. A kernel has one at a time."""
+
+    def __init__(self) -> None:
+        self.Init()
+
+    def Init(self) -> None:
+        """Start afresh after Destroy."""
+        op = Instruction("TPipe")
+        live = op.state.part(_Live)
+        if live.pipe is self:
+            return
+        if live.pipe is not None:
+            help = "share the first one, or call its Destroy first"
+            op.fail("queue-misuse", "another TPipe is still alive, and both would hand out the same memory", help)
+        live.pipe = self
+        self._arena = Arena(f"the unified buffer of {op.chip.name}", 0, op.chip.ub_bytes, op.chip.most_buffers)
+
+    def InitBuffer(self, que: TQueBind | TBuf, num: int | None = None, len: int | None = None) -> bool:
+        """`InitBuffer(queue, num, len)` or `InitBuffer(buf, len)`. `len` is in bytes; `num=2` is double buffering."""
+        self._arena.init_buffer(self._begin("InitBuffer"), que, num, len)
+        return True
+
+    def AllocEventID(self, evt: HardEvent) -> int:
+        """The lowest free id of an event, reserved until ReleaseEventID."""
+        return self._begin("AllocEventID").state.flags.take(checked("AllocEventID: evt", evt, HardEvent).name).id
+
+    def FetchEventID(self, evt: HardEvent) -> int:
+        """The lowest free id of an event. It is not reserved, so two calls in a row give the same one."""
+        return self._begin("FetchEventID").state.flags.lowest_free(checked("FetchEventID: evt", evt, HardEvent).name).id
+
+    def ReleaseEventID(self, evt: HardEvent, id: int) -> None:
+        op = self._begin("ReleaseEventID")
+        event = checked("ReleaseEventID: evt", evt, HardEvent)
+        op.state.flags.release(checked_flag(op, event, checked("ReleaseEventID: id", id, S32)))
+
+    def Reset(self) -> None:
+        """Wait for pending events and take back all memory. Queues and TBufs then need InitBuffer again."""
+        self._arena.reset(self._begin("Reset"))
+
+    def Destroy(self) -> None:
+        """As Reset, then wait for all pipes. Afterwards another TPipe may be made."""
+        op = self._begin("Destroy")
+        self._arena.reset(op)
+        op.state.part(_Live).pipe = None
+        op.record(Barrier(PIPES))
+
+    def _begin(self, name: str) -> Instruction:
+        op = Instruction(name)
+        if op.state.part(_Live).pipe is not self:
+            op.fail("queue-misuse", "this TPipe has been destroyed, or belongs to another block", "make a new TPipe")
+        return op
+
+
+@call(SCALAR, on_every_chip=True)
+def GetTPipePtr(op: Instruction) -> TPipe:
+    """The TPipe that is alive"""
+    pipe = op.state.part(_Live).pipe
+    if pipe is None:
+        op.fail("bad-argument", "there is no TPipe", "make one first: pipe = TPipe()")
+    return pipe

@@ -1,0 +1,1 @@
+"""Operand shapes: masks, repeats, strides and overlap, handled once for all vector calls. Not public."""

@@ -1,0 +1,85 @@
+"""The rules for a destination that shares bytes with a source."""
+
+from enum import Enum, auto
+
+import numpy as np
+
+from ..core.instruction import Instruction
+from ..core.state import BLOCK_BYTES
+from ..core.storage import Region, address_of, home_of
+from .sweep import Operand, Sweep
+
+
+class Overlap(Enum):
+    """NONE allows no shared byte. IN_PLACE allows a repeat to write just where it reads.
+
+    ACCUMULATE also allows a repeat to read, as src1, what an earlier one wrote, if either repeat stride is 0.
+    """
+
+    NONE = auto()
+    IN_PLACE = auto()
+    ACCUMULATE = auto()
+
+
+def may_meet(a: Region, b: Region) -> bool:
+    """Whether the spans of two local regions, from first byte to last, have a byte in common."""
+    (a_first, a_end), (b_first, b_end) = a.extent(), b.extent()
+    return max(a_first, b_first) < min(a_end, b_end)
+
+
+def byte_addresses(region: Region) -> np.ndarray:
+    return (np.reshape(region.offsets, (-1, 1)) + np.arange(region.size)).reshape(-1) + address_of(region.tensor)
+
+
+def forbid_overlap(op: Instruction, written: Region, read: Region) -> None:
+    """For calls whose operands must share no byte."""
+    if may_meet(written, read) and np.isin(byte_addresses(written), byte_addresses(read)).any():
+        _report(op, written, read, "share memory, which this call does not allow")
+
+
+def check_overlap(
+    op: Instruction, sweep: Sweep, dst: Operand, src: Operand, written: Region, read: Region, allowed: Overlap
+) -> bool:
+    """Report what `allowed` does not cover. Gives whether a repeat reads what an earlier one wrote."""
+    if not may_meet(written, read):
+        return False
+    if allowed is Overlap.NONE:
+        forbid_overlap(op, written, read)
+        return False
+    dst_size, src_size = dst.tensor.dtype.itemsize, src.tensor.dtype.itemsize
+    contiguous = isinstance(written.offsets, int) and isinstance(read.offsets, int)
+    if contiguous and address_of(dst.tensor) == address_of(src.tensor) and dst_size <= src_size:
+        return False
+
+    repeat = sweep.positions[0]
+    written_at, written_in = byte_addresses(written), np.repeat(repeat, dst_size)
+    read_at, read_in = byte_addresses(read), np.repeat(repeat, src_size)
+    first_writer = np.full(max(written_at.max(), read_at.max()) + 1, sweep.repeats)
+    np.minimum.at(first_writer, written_at, written_in)
+    feeds_forward = bool((first_writer[read_at] < read_in).any())
+
+    meeting = read_in[np.isin(read_in * first_writer.size + read_at, written_in * first_writer.size + written_at)]
+    dst_blocks, src_blocks = (_block_starts(sweep, each) for each in (dst, src))
+    shared = min(dst_blocks.shape[1], src_blocks.shape[1])
+    misplaced = (dst_blocks[:, :shared] != src_blocks[:, :shared]).any(axis=1) | (dst_size > src_size)
+    accumulates = allowed is Overlap.ACCUMULATE and src.name == "src1" and 0 in (dst.strides.repeat, src.strides.repeat)
+    if misplaced[meeting].any():
+        _report(op, written, read, f"overlap in part within repeat {meeting[misplaced[meeting]][0]}")
+    elif feeds_forward and not accumulates:
+        later = read_in[first_writer[read_at] < read_in][0]
+        _report(op, written, read, f"overlap, so that repeat {later} reads what an earlier one writes")
+    return feeds_forward
+
+
+def _block_starts(sweep: Sweep, operand: Operand) -> np.ndarray:
+    """Each repeat's block addresses, up to the last block with an active lane."""
+    used = int(sweep.positions[1].max()) + 1
+    return sweep.offsets(operand)[:, : used : BLOCK_BYTES // operand.tensor.dtype.itemsize] + address_of(operand.tensor)
+
+
+def _report(op: Instruction, written: Region, read: Region, how: str) -> None:
+    message = f"{written.name} and {read.name} {how}"
+    for region in (written, read):
+        first, end = region.extent()
+        message += f"\n{region.name} spans bytes {first} to {end - 1}, in `{home_of(region.tensor).name}`"
+    op.report("operand-overlap", message, f"give {written.name} memory of its own")
