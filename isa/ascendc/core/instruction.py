@@ -130,7 +130,7 @@ def _operation(name: str, pipe: str, fields: tuple[tuple[str, FieldKind, str], .
 
 
 def _plain(value: Any) -> Any:
-    """A number, a word or a flat tuple of them, which is all that a trace holds."""
+    """A number, a word or a tuple of integers, which is all that a trace holds."""
     if type(value) in (int, float, str):
         return value
     if isinstance(value, Enum | np.dtype):
@@ -138,7 +138,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Tensor):
         return Field("", "place").show(place(value))
     if isinstance(value, bool | np.generic):
-        return int(value) if isinstance(value, bool | np.bool_ | np.integer) else float(value)  # pyright: ignore
+        return int(value) if isinstance(value, bool | np.bool_ | np.integer) else float(value.item())
     items = attrs.astuple(value, recurse=False) if attrs.has(type(value)) else value
-    parts = [_plain(item) for item in items]
-    return tuple(each for part in parts for each in (part if isinstance(part, tuple) else (part,)))
+    parts = tuple(map(_plain, items))
+    return parts if all(type(part) is int for part in parts) else f"({', '.join(map(str, parts))})"

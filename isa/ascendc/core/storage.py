@@ -109,7 +109,7 @@ class Region(NamedTuple):
         address, offsets = self.tensor._offset, self.offsets
         if isinstance(offsets, int):
             return address + offsets, address + offsets + self.size
-        if not offsets.size:
+        if not offsets.size or not self.size:
             return address, address
         return address + int(offsets.min()), address + int(offsets.max()) + self.size
 

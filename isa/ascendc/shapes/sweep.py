@@ -109,6 +109,7 @@ class Request:
     """What a call's form says about masks and repeats: a `count`, or a `mask` of bits and `repeats`.
 
     With neither, or with `is_set_mask` false, the mask register is used as it stands.
+    Inferred: a count, mask or repeatTime of 0 does nothing on the 310P, as it is documented to on the 910B.
     """
 
     count: int | None = None
