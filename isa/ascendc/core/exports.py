@@ -9,7 +9,7 @@ from typing import Any
 from ....emulator.dtypes import dtype_named
 from ....emulator.text import did_you_mean
 
-PUBLIC_FOLDERS = ("operands", "resources", "calls")
+PUBLIC_FOLDERS = ("operands", "resources", "calls", "composites")
 # These come from ml_dtypes, which is slow to import, so they are bound on first use.
 LATE_TYPES = {"bfloat16_t": "bfloat16", "int4b_t": "int4"}
 

@@ -1,0 +1,1 @@
+"""The high-level calls, each a sequence of basic calls."""
