@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from lanescope.isa.numerics import Rounding, round_to_whole, saturate, to_float
 from rvv_model import samples
-from rvv_model.elements import BF16, ELEMENTS, F64, FLOATS, INTEGERS
+from rvv_model.elements import BF16, ELEMENTS, F64, FLOATS, INTEGERS, two_to
 from rvv_model.fpu import Fpu, round_to_integer
 
 each_float = pytest.mark.parametrize("element", [*FLOATS, BF16], ids=str)
@@ -19,10 +19,17 @@ def numbers(element):
     return [value for value in values if not (element.is_float and value.is_nan)]
 
 
+def beside_a_tie(source, element):
+    """Values that a first rounding, to some format in between, would move onto the tie."""
+    tie = (1 + two_to(-element.fraction_bits - 1)) * two_to(0 if source.is_float else source.width - 2)
+    bits = Fpu(source).round(tie).bits if source.is_float else int(tie)
+    return [source.value(bits + step) for step in (-1, 0, 1)]
+
+
 @each_float
 @pytest.mark.parametrize("source", ELEMENTS.values(), ids=str)
 def test_to_float_rounds_once(source, element):
-    values = numbers(source)
+    values = numbers(source) + beside_a_tie(source, element)
     for rounding in Rounding:
         got = element.values(to_float(source.array(values), element.dtype, rounding))
         for value, lane in zip(values, got, strict=True):
