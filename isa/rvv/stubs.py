@@ -27,9 +27,9 @@ def stub_text() -> str:
             definition = f"(*args: _Any, **named: _Any) -> _Any: {candidates[0].instruction.meaning!r}"
             names_by_definition.setdefault(definition, []).append(name)
     lines = [_written_by_hand(), _IMPORTS]
-    for definition, (first, *others) in names_by_definition.items():
-        lines.append(f"def {first}{definition}")
-        lines += [f"{name} = {first}" for name in others]
+    for number, (definition, names) in enumerate(names_by_definition.items()):
+        lines.append(f"def _{number}{definition}")
+        lines += [f"{name}=_{number}" for name in names]
     return "\n".join(lines) + "\n"
 
 

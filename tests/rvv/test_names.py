@@ -77,7 +77,8 @@ def test_help_and_dir():
 
 def test_the_type_stub_declares_every_name():
     text = stub_text()
-    assert set(dir(rvv)) - set(re.findall(r"^(?:def )?(\w+)", text, re.MULTILINE)) <= set(rvv.__all__)
+    assert set(dir(rvv)) - set(re.findall(r"\w+", text)) == set()
+    assert len(text) < 2_500_000  # Some editors give up on larger files.
     definitions = {node.name for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)}
     assert "of" in definitions
     assert "__getattr__" not in definitions
