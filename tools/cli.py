@@ -185,7 +185,7 @@ def _reporting() -> Iterator[None]:
         try:
             yield
         finally:
-            sys.stdout.flush()
+            print(end="", flush=True)  # Unlike sys.stdout.flush(), this copes with a closed standard output.
     except BrokenPipeError:
         # The reader has seen enough. Python flushes once more on exit, and must find somewhere to write.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -13,7 +13,7 @@ from ..windows import Windows
 from . import operands
 
 Extent = int | tuple[int, int]
-MOST_TAPS = 1 << 24  # Over all output pixels. Each is a pointer in a table and at least one emulated load.
+MOST_TAPS = 1 << 23  # Over all output pixels. Each is a pointer in a table and at least one emulated load.
 
 
 def _sample(random: np.random.Generator) -> dict[str, Any]:
