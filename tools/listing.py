@@ -14,7 +14,8 @@ from .targets import Outcome
 from .terminal import is_terminal, paint, say, say_wrapped, to_json, width
 
 _MEASURED_EVENTS = 2000  # Columns are sized from this many, so that a long trace starts to print at once.
-_WIDEST_COLUMN = 48
+_WIDEST_COLUMN = 64
+_WIDEST_LANES = 120
 _NARROWEST_SOURCE = 24
 _EVENT_PLACE = ("number", "name", "core", "block", "pipe", "file", "line", "source", "scope")
 _EVENT_FACTS = (*_EVENT_PLACE, "start", "end", "config", "operands", "result")
@@ -101,7 +102,7 @@ class _Printer:
         for line in more:
             say(" " * len(lead + name) + line)
         if with_lanes and (lanes := event.lanes) is not None and (states := event.lane_states) is not None:
-            for line in lane_lines(lanes, states, width() - len(lead)):
+            for line in lane_lines(lanes, states, min(self._room, _WIDEST_LANES) - len(lead)):
                 print(" " * len(lead) + line)
 
     def _lay_out(self, row: _Row) -> tuple[str, str, list[str]]:

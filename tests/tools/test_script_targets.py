@@ -117,3 +117,11 @@ def test_a_closed_pipe_ends_quietly(command):
     with subprocess.Popen([*MAIN, *command.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_an_ascend_trace_is_filtered_by_core_and_pipe(lanescope):
+    example = str(Path(__file__).parents[2] / "examples" / "ascend_add.py")
+    options = ["--core", "1", "--pipe", "PIPE_MTE3", "--name", "datacopy"]
+    for run in lanescope("trace", example, *options, "--json")["runs"]:
+        assert [event["operands"]["dst"] for event in run["events"]] == [f"z[{4096 * tile}]" for tile in range(4, 8)]
+    assert "(2 blocks)" in lanescope("trace", example, *options, "--lanes")
