@@ -73,7 +73,7 @@ def _deadlock(launch: Launch, stuck: list[Core]) -> NoReturn:
         blocks_by_wait.setdefault(f"{wait.describe()} at {wait.site.file}:{wait.site.line}", []).append(block)
     lines = [f"deadlock: {counted(len(waits), 'block')} would wait for ever"]
     for what, blocks in blocks_by_wait.items():
-        lines.append(f"block {blocks[0]} waits {what}" if len(blocks) == 1 else f"blocks {_spans(blocks)} wait {what}")
+        lines.append(f"{blocks_named(blocks)} {'waits' if len(blocks) == 1 else 'wait'} {what}")
     unstarted = sum(len(range(core.block + launch.resident, launch.blocks, launch.resident)) for core in stuck)
     if unstarted:
         lines.append(f"{counted(unstarted, 'block')} cannot start: {launch.chip.name} has {launch.chip.cores} cores")
@@ -82,11 +82,11 @@ def _deadlock(launch: Launch, stuck: list[Core]) -> NoReturn:
     raise Halt
 
 
-def _spans(numbers: list[int]) -> str:
-    """0, 1, 2, 5 as "0-2, 5"."""
+def blocks_named(numbers: list[int]) -> str:
+    """0, 1, 2, 5 as "blocks 0-2, 5"."""
     present = set(numbers)
     firsts = sorted(number for number in present if number - 1 not in present)
     lasts = sorted(number for number in present if number + 1 not in present)
-    return ", ".join(
+    return ("block " if len(present) == 1 else "blocks ") + ", ".join(
         str(first) if first == last else f"{first}-{last}" for first, last in zip(firsts, lasts, strict=True)
     )

@@ -15,7 +15,7 @@ _COPIES_REMEMBERED = 16
 
 
 class Moment:
-    """When something happened on some core: known once that core has timed the `Signal` that carries it.
+    """When something happened on some core: known once that core has timed the work that carries it.
 
     A core times its events before it lets another run, so a moment may be awaited on any core that can see it.
     """
@@ -35,10 +35,11 @@ class Compute(NamedTuple):
 
 
 class Transfer(NamedTuple):
-    """A copy to or from global memory."""
+    """A copy to or from global memory. `landed` notes when it is complete, for other cores to await."""
 
     bytes: int
     rows: int
+    landed: Moment | None = None
 
 
 class ScalarAccess(NamedTuple):
@@ -100,6 +101,8 @@ class PipedCore:
                 released, end = self._compute(start, work)
             case Transfer():
                 released, end = self._transfer(pipe, start, work)
+                if work.landed is not None:
+                    work.landed.cycle = end
             case Signal(moment):
                 released = start
                 start = end = moment.cycle = max(start, done[pipe])

@@ -2,16 +2,17 @@
 
 from enum import Enum
 
-from ....emulator.timing.pipes import PIPES, SCALAR, Barrier
+from ....emulator.core import fail
+from ....emulator.timing.pipes import SCALAR, Barrier
 from ..core.flags import Flag
 from ..core.instruction import Instruction
-from ..core.kinds import S32
+from ..core.kinds import S32, checked
 from ..core.table import call
 from ..operands.enums import HardEvent
 
 __all__ = [
     "EVENT_ID0", "EVENT_ID1", "EVENT_ID2", "EVENT_ID3", "EVENT_ID4", "EVENT_ID5", "EVENT_ID6", "EVENT_ID7", "PIPE_ALL",
-    "PIPE_MTE2", "PIPE_MTE3", "PIPE_S", "PIPE_V", "PipeBarrier", "SetFlag", "WaitFlag", "pipe_t",
+    "PIPE_MTE2", "PIPE_MTE3", "PIPE_S", "PIPE_V", "PipeBarrier", "SetFlag", "TQueSync", "WaitFlag", "pipe_t",
 ]  # fmt: skip
 
 EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 = range(8)
@@ -67,5 +68,26 @@ def PipeBarrier(op: Instruction, pipe: pipe_t) -> None:
     """Let a pipe complete its earlier work before it starts more. PIPE_ALL waits for all of them"""
     if pipe is PIPE_S:
         op.fail("bad-argument", "PIPE_S is not allowed", "remove the barrier: the scalar unit is always in order")
-    op.pipe = SCALAR if pipe is PIPE_ALL else pipe.value
-    op.record(Barrier(PIPES if pipe is PIPE_ALL else (pipe.value,)))
+    if pipe is PIPE_ALL:
+        op.record_barrier()
+    else:
+        op.pipe = pipe.value
+        op.record(Barrier((pipe.value,)))
+
+
+class TQueSync:
+    """SetFlag and WaitFlag for the event from pipe `src` to pipe `dst`."""
+
+    def __init__(self, src: pipe_t, dst: pipe_t) -> None:
+        name = f"{checked('TQueSync: src', src, pipe_t).value}_{checked('TQueSync: dst', dst, pipe_t).value}"
+        if name not in HardEvent.__members__:
+            fail("bad-argument", f"TQueSync: there is no event from {src.name} to {dst.name}", "use PipeBarrier")
+        self._event = HardEvent[name]
+
+    def SetFlag(self, id: int) -> None:
+        """Raise the flag once the earlier work of `src` is complete."""
+        SetFlag(self._event, id)
+
+    def WaitFlag(self, id: int) -> None:
+        """Stall `dst` until the flag is raised, and lower it."""
+        WaitFlag(self._event, id)

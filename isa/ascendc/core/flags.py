@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ....emulator.core import Core
 from ....emulator.sites import Site
 from ....emulator.timing.pipes import Await, Moment, Signal
+from .order import Order
 
 
 class Flag(NamedTuple):
@@ -26,11 +27,18 @@ class Flag(NamedTuple):
         return f"flag {self.event} {self.id}"
 
 
+class _Raised(NamedTuple):
+    moment: Moment
+    site: Site
+    stores_over: int
+
+
 class Flags:
-    def __init__(self, core: Core, ids: int) -> None:
+    def __init__(self, core: Core, order: Order, ids: int) -> None:
+        self._order = order
         self._core = core
         self._ids = ids
-        self._raised: dict[Flag, list[tuple[Moment, Site]]] = defaultdict(list)
+        self._raised: dict[Flag, list[_Raised]] = defaultdict(list)
         self._waits = Counter[Flag]()
         self._taken: set[Flag] = set()
 
@@ -38,11 +46,11 @@ class Flags:
         """Raise a flag, and give the work to record on its source pipe."""
         raised = self._raised[flag]
         if raised:
-            earlier = raised[-1][1]
+            earlier = raised[-1].site
             message = f"{flag} is set twice with no wait between\nit was first set at {earlier.file}:{earlier.line}"
             self._core.report("flags", message, "wait for it first, or take another id from AllocEventID")
-        raised.append((Moment(), self._core.site()))
-        return Signal(raised[-1][0])
+        raised.append(_Raised(Moment(), self._core.site(), self._order.stores_over(flag.source)))
+        return Signal(raised[-1].moment)
 
     def wait(self, flag: Flag) -> Await:
         """Lower a flag, and give the work to record on its destination pipe."""
@@ -55,7 +63,9 @@ class Flags:
             )
             self._core.fail("flags", message, f"call SetFlag(HardEvent.{flag.event}, {flag.id}) before this wait")
         self._waits[flag] += 1
-        return Await((self._raised[flag].pop(0)[0],))
+        raised = self._raised[flag].pop(0)
+        self._order.await_stores(flag.destination, raised.stores_over)
+        return Await((raised.moment,))
 
     def lowest_free(self, event: str) -> Flag:
         number = next((number for number in range(self._ids) if (event, number) not in self._taken), None)
@@ -80,4 +90,4 @@ class Flags:
                     f"{flag} is still set when the kernel ends, and would leak into the next one\n"
                     f"sets: {count + len(raised)}; waits: {count}"
                 )
-                self._core.report("flags", message, "match every SetFlag with a WaitFlag", raised[0][1])
+                self._core.report("flags", message, "match every SetFlag with a WaitFlag", raised[0].site)

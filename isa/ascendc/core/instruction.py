@@ -11,7 +11,7 @@ from ....emulator.chips.ascend import ANY_TYPE
 from ....emulator.core import current_state
 from ....emulator.dtypes import wrap_integer
 from ....emulator.events import Field, FieldKind, Lanes, Operation
-from ....emulator.timing.pipes import SCALAR, Compute, Work
+from ....emulator.timing.pipes import PIPES, SCALAR, Barrier, Compute, Work
 from ...numerics import to_float
 from . import access
 from .alu import is_integer
@@ -114,6 +114,12 @@ class Instruction:
                 fields.append((name, "setting" if isinstance(detail, tuple) else "scalar", dtype))
                 details.append(detail)
         self.state.core.emit(_operation(self.name, self.pipe, tuple(fields)), work, tuple(details), self.lanes)
+
+    def record_barrier(self) -> None:
+        """`record` for the scalar unit, which waits until every pipe has completed its work."""
+        self.pipe = SCALAR
+        self.state.order.await_stores(SCALAR, self.state.order.now)
+        self.record(Barrier(PIPES))
 
     def record_repeats(self, repeats: int, lane_bytes: int) -> None:
         """`record` for the vector pipe, at the cost that the chip file gives this call."""

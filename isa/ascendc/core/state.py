@@ -10,6 +10,7 @@ from ....emulator.core import ArchitecturalState, Core
 from ....emulator.memory import UNDEFINED_BYTE
 from .alu import Alu
 from .flags import Flags
+from .order import Order
 
 BLOCK_BYTES = 32
 BLOCKS_PER_REPEAT = 8
@@ -39,7 +40,8 @@ class VectorCore(ArchitecturalState):
         self.alu = Alu()
         self.atomic: str | None = None
         self.atomic_type = np.dtype(np.float32)
-        self.flags = Flags(core, self.chip.event_ids)
+        self.order = Order(core)
+        self.flags = Flags(core, self.order, self.chip.event_ids)
         self.at_exit: list[Callable[[], None]] = []
         self._parts: dict[Any, Any] = {}
 

@@ -11,6 +11,7 @@ from ....emulator.timing.pipes import VECTOR
 from .instruction import Instruction
 from .kinds import Kind, kind_of
 
+ATLAS_A2 = 2201  # The architecture number of the 910B.
 REQUIRED = inspect.Parameter.empty
 Body = TypeVar("Body", bound=Callable[..., Any])
 
@@ -80,6 +81,7 @@ class Call:
 
     meaning: one line. inferred: what the vendor's documents leave open, and what is assumed.
     on_every_chip: the chip files need not list it. renamed_to: the call whose old name this is.
+    only_on: the one architecture that has a call which the chip files do not list.
     """
 
     def __init__(
@@ -90,6 +92,7 @@ class Call:
         pipe: str = VECTOR,
         inferred: str = "",
         on_every_chip: bool = False,
+        only_on: int | None = None,
         renamed_to: "Call | None" = None,
     ) -> None:
         if name in CALLS:
@@ -100,6 +103,7 @@ class Call:
         self.pipe = pipe
         self.inferred = inferred
         self.on_every_chip = on_every_chip
+        self.only_on = only_on
         self.renamed_to = renamed_to
         self.listed_as = renamed_to.name if renamed_to else name
         self.forms: list[Form] = []
@@ -124,7 +128,7 @@ class Call:
     def old_name(self, name: str) -> "Call":
         """The same call under the name that it used to have."""
         old = Call(name, self.meaning, inferred=self.inferred, on_every_chip=self.on_every_chip, renamed_to=self)
-        old.forms = self.forms
+        old.forms, old.only_on = self.forms, self.only_on
         old.__doc__ = old.describe()
         return old
 
@@ -134,7 +138,9 @@ class Call:
 
     def types_on(self, chip: AscendChip) -> list[tuple[str, str]] | None:
         """Pairs of source and destination type; None if the chip lacks the call; empty if it sets no limit."""
-        return chip.type_pairs.get(self.listed_as, [] if self.on_every_chip else None)
+        return chip.type_pairs.get(
+            self.listed_as, [] if self.on_every_chip or chip.architecture == self.only_on else None
+        )
 
     def describe(self) -> str:
         notes = [f"This is the old name of {self.renamed_to.name}."] if self.renamed_to else []
@@ -144,7 +150,7 @@ class Call:
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         op = Instruction(self.name, listed_as=self.listed_as)
-        if not self.on_every_chip and self.listed_as not in op.chip.type_pairs:
+        if self.types_on(op.chip) is None:
             self._refuse_chip(op)
         values = (*args, *keywords.values())
         key = (*map(type, values), *keywords)
@@ -190,7 +196,7 @@ class Call:
 
     def _refuse_chip(self, op: Instruction) -> NoReturn:
         chips = [load_chip(name) for name in builtin_chips()]
-        others = [chip.name for chip in chips if isinstance(chip, AscendChip) and self.types_on(chip)]
+        others = [chip.name for chip in chips if isinstance(chip, AscendChip) and self.types_on(chip) is not None]
         op.fail("unsupported", f"{op.chip.name} does not have this call", f"it exists on {', '.join(others)}")
 
 
@@ -198,11 +204,14 @@ def _unqualified(annotation: str) -> str:
     return annotation.rpartition(".")[2] if annotation.startswith("lanescope.") else annotation
 
 
-def call(pipe: str = VECTOR, inferred: str = "", on_every_chip: bool = False) -> Callable[[Callable[..., Any]], Call]:
+def call(
+    pipe: str = VECTOR, inferred: str = "", on_every_chip: bool = False, only_on: int | None = None
+) -> Callable[[Callable[..., Any]], Call]:
     """Decorates a function `(op, parameters...)` as a call with one form. Its docstring is the meaning."""
 
     def define(body: Callable[..., Any]) -> Call:
-        defined = Call(body.__name__, meaning_of(body), pipe=pipe, inferred=inferred, on_every_chip=on_every_chip)
+        name, meaning = body.__name__, meaning_of(body)
+        defined = Call(name, meaning, pipe=pipe, inferred=inferred, on_every_chip=on_every_chip, only_on=only_on)
         defined.form()(body)
         return defined
 

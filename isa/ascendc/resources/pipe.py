@@ -1,6 +1,6 @@
 """TPipe: the owner of the unified buffer and of the event ids."""
 
-from ....emulator.timing.pipes import PIPES, SCALAR, Barrier
+from ....emulator.timing.pipes import SCALAR
 from ..calls.sync import checked_flag
 from ..core.instruction import Instruction
 from ..core.kinds import S32, checked
@@ -67,7 +67,7 @@ class TPipe:
         op = self._begin("Destroy")
         self._arena.reset(op)
         op.state.part(_Live).pipe = None
-        op.record(Barrier(PIPES))
+        op.record_barrier()
 
     def _begin(self, name: str) -> Instruction:
         op = Instruction(name)
