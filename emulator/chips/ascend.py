@@ -14,6 +14,7 @@ from ..timing.pipes import PipedCore
 from .base import Chip, not_negative, positive
 
 LARGEST_BUFFER = 1 << 24
+ARCHITECTURE_910B = 2201
 ANY_TYPE = "any"
 TYPE_NAMES = (
     {"f16": "float16", "bf16": "bfloat16", "f32": "float32", "f64": "float64", "s4": "int4", "bool": "bool"}
@@ -87,6 +88,11 @@ class AscendChip(Chip):
         for pair, modes in self.casts.items():
             _check_names(f"casts.{pair}", modes, ROUND_MODES)
         self.type_pairs  # noqa: B018 - reading it checks the spelling of every type
+
+    @property
+    def is_310p_family(self) -> bool:
+        """Whether calls take the 310P's variant, where its manual or headers differ from the 910B's."""
+        return self.architecture < ARCHITECTURE_910B
 
     @cached_property
     def cast_modes(self) -> dict[TypePair, list[str]]:

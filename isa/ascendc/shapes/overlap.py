@@ -37,6 +37,28 @@ def forbid_overlap(op: Instruction, written: Region, read: Region) -> None:
         _report(op, written, read, "share memory, which this call does not allow")
 
 
+def forbid_feeding_forward(
+    op: Instruction, written: Region, written_in: np.ndarray, read: Region, read_in: np.ndarray
+) -> None:
+    """For calls that may work in place though their results move. The arrays give the repeat of each piece."""
+    if may_meet(written, read):
+        _report_if_later(op, written, read, _repeats_fed(written, written_in, read, read_in))
+
+
+def _repeats_fed(written: Region, written_in: np.ndarray, read: Region, read_in: np.ndarray) -> np.ndarray:
+    """The repeats that read a byte which an earlier one wrote."""
+    written_at, read_at = byte_addresses(written), byte_addresses(read)
+    first_writer = np.full(max(written_at.max(), read_at.max()) + 1, read_in.max())
+    np.minimum.at(first_writer, written_at, np.repeat(written_in, written_at.size // written_in.size))
+    reader = np.repeat(read_in, read_at.size // read_in.size)
+    return reader[first_writer[read_at] < reader]
+
+
+def _report_if_later(op: Instruction, written: Region, read: Region, fed: np.ndarray) -> None:
+    if fed.size:
+        _report(op, written, read, f"overlap, so that repeat {fed[0]} reads what an earlier one writes")
+
+
 def check_overlap(
     op: Instruction, sweep: Sweep, dst: Operand, src: Operand, written: Region, read: Region, allowed: Overlap
 ) -> bool:
@@ -54,21 +76,18 @@ def check_overlap(
     repeat = sweep.positions[0]
     written_at, written_in = byte_addresses(written), np.repeat(repeat, dst_size)
     read_at, read_in = byte_addresses(read), np.repeat(repeat, src_size)
-    first_writer = np.full(max(written_at.max(), read_at.max()) + 1, sweep.repeats)
-    np.minimum.at(first_writer, written_at, written_in)
-    feeds_forward = bool((first_writer[read_at] < read_in).any())
-
-    meeting = read_in[np.isin(read_in * first_writer.size + read_at, written_in * first_writer.size + written_at)]
+    span = max(written_at.max(), read_at.max()) + 1
+    meeting = read_in[np.isin(read_in * span + read_at, written_in * span + written_at)]
+    fed = _repeats_fed(written, repeat, read, repeat)
     dst_blocks, src_blocks = (_block_starts(sweep, each) for each in (dst, src))
     shared = min(dst_blocks.shape[1], src_blocks.shape[1])
     misplaced = (dst_blocks[:, :shared] != src_blocks[:, :shared]).any(axis=1) | (dst_size > src_size)
     accumulates = allowed is Overlap.ACCUMULATE and src.name == "src1" and 0 in (dst.strides.repeat, src.strides.repeat)
     if misplaced[meeting].any():
         _report(op, written, read, f"overlap in part within repeat {meeting[misplaced[meeting]][0]}")
-    elif feeds_forward and not accumulates:
-        later = read_in[first_writer[read_at] < read_in][0]
-        _report(op, written, read, f"overlap, so that repeat {later} reads what an earlier one writes")
-    return feeds_forward
+    elif not accumulates:
+        _report_if_later(op, written, read, fed)
+    return bool(fed.size)
 
 
 def _block_starts(sweep: Sweep, operand: Operand) -> np.ndarray:

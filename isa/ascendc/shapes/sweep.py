@@ -140,9 +140,10 @@ class Request:
             sweep = Sweep(count, self.repeats)
         else:
             sweep = Sweep(lanes, -(-count // lanes), count=count)
-        if max(sweep.count, sweep.lanes) > MOST_LANES:
+        if max(sweep.repeats, 1) * sweep.lanes > MOST_LANES:
             help = "in counter mode the mask register is a count: set it with SetVectorMask, or pass mask=[count, 0]"
-            op.fail("out-of-bounds", f"a count of {count} is far beyond the unified buffer", help * state.counter_mode)
+            asked = f"{sweep.repeats} repeats are" if count is None else f"a count of {count} is"
+            op.fail("out-of-bounds", f"{asked} far beyond the unified buffer", help * state.counter_mode)
         op.settings |= {"mask": state.mask % (1 << lanes)} if count is None else {"count": count}
         self.show(op, sweep)
         return sweep
@@ -156,3 +157,10 @@ class Request:
 def first_lanes(count: int) -> int:
     """The bits that a continuous mask stands for."""
     return (1 << min(count, MASK_BITS)) - 1
+
+
+def require_normal_mode(op: Instruction) -> None:
+    """For calls that the vendor builds from several masked instructions, without setting the mode."""
+    if op.state.counter_mode:
+        message = "the core is in counter mode, so the masks that this call sets would be taken for counts"
+        op.fail("bad-argument", message, "call SetMaskNorm first")

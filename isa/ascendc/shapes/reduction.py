@@ -1,0 +1,58 @@
+"""The order in which the hardware combines lanes, and the registers in which it leaves its last results."""
+
+from collections.abc import Callable
+from enum import Enum
+
+import numpy as np
+
+from ..core.alu import Alu
+from ..core.state import VectorCore
+
+
+class ReduceType(Enum):
+    SUM = 0
+    MAX = 1
+    MIN = 2
+
+
+# Inferred: what a masked lane counts as.
+NEUTRAL = {ReduceType.SUM: 0.0, ReduceType.MAX: -np.inf, ReduceType.MIN: np.inf}
+
+
+class ResultRegisters:
+    """None where the manual does not say what the register holds. `extreme` is a value and an index."""
+
+    def __init__(self, state: VectorCore) -> None:
+        self.sum: np.generic | None = None
+        self.extreme: np.ndarray | None = None
+
+
+def combine(alu: Alu, kind: ReduceType, rows: np.ndarray) -> np.ndarray:
+    """One value for each row, whose length is a power of two. A sum rounds, and may saturate, at every node."""
+    if kind is ReduceType.SUM:
+        return _tree(alu.add, rows)
+    exact = Alu()
+    return alu.result(_tree(exact.maximum if kind is ReduceType.MAX else exact.minimum, rows))
+
+
+def _tree(join: Callable[[np.ndarray, np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+    while rows.shape[1] > 1:
+        rows = join(rows[:, 0::2], rows[:, 1::2])
+    return rows[:, 0]
+
+
+def first_extreme(kind: ReduceType, rows: np.ndarray, active: np.ndarray | bool = True) -> np.ndarray:
+    """The lowest lane of each row that holds its extreme. Inferred: that is the first NaN, if there is one."""
+    wide = rows.astype(np.float32)
+    extreme = (np.max if kind is ReduceType.MAX else np.min)(wide, axis=1, keepdims=True)
+    return np.argmax(active & ((wide == extreme) | np.isnan(wide)), axis=1)
+
+
+def with_indices(values: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """Rows of a value and an index. The index is an unsigned integer's bits, in a slot of the values' type."""
+    return np.stack([values, indices.astype(f"u{values.itemsize}").view(values.dtype)], axis=1)
+
+
+def in_rows(kind: ReduceType, values: np.ndarray, length: int) -> np.ndarray:
+    """`values` as rows, of which the last is filled up with masked lanes."""
+    return np.append(values, np.full(-values.size % length, NEUTRAL[kind], values.dtype)).reshape(-1, length)
