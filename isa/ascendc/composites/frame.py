@@ -1,0 +1,118 @@
+"""What every high-level call does around its steps: check its operands, find temporary memory, keep its order."""
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ..calls.sync import PIPE_V, PipeBarrier
+from ..core import access
+from ..core.instruction import Instruction
+from ..core.kinds import kind_of
+from ..core.state import BLOCK_BYTES, whole_blocks
+from ..core.storage import Allocation, MemoryMap, Region, address_of, home_of
+from ..core.table import Call, Form, Parameter
+from ..operands.tensors import LocalTensor, tensor_in
+from ..shapes.overlap import forbid_overlap
+
+__all__ = []
+
+BYTE, HALF, FLOAT, INT = map(np.dtype, (np.uint8, np.float16, np.float32, np.int32))
+FLOATS = (HALF, FLOAT)
+SHARED = "sharedTmpBuffer"
+SHARED_PARAMETER = Parameter(SHARED, kind_of(LocalTensor))
+
+
+def composite(name: str, meaning: str, inferred: str = "") -> Call:
+    return Call(name, meaning, inferred=inferred, on_every_chip=True)
+
+
+def add_forms(
+    call: Call, body: Callable[..., Any], parameters: Sequence[Parameter], optional: Collection[str] = ()
+) -> None:
+    """One form with and one without each `optional` parameter. `body` runs in the call's scope, with None for those."""
+
+    def enter(op: Instruction, **arguments: Any) -> Any:
+        with op.state.core.scoped(op.name):
+            return body(op, **(dict.fromkeys(optional) | arguments))
+
+    choices = [[(), (each,)] if each.name in optional else [(each,)] for each in parameters]
+    for chosen in product(*choices):
+        call.add(Form("", [each for part in chosen for each in part], enter, call.pipe))
+
+
+def step(call: Call, *args: Any, **templates: Any) -> None:
+    """One basic call, complete before the next starts."""
+    call(*args, **templates)
+    PipeBarrier(PIPE_V)
+
+
+def type_among(op: Instruction, offered: Sequence[np.dtype], **tensors: LocalTensor) -> np.dtype:
+    """The one element type of these operands."""
+    dtype = op.same_type(**tensors)
+    if dtype not in offered:
+        help = f"it takes {', '.join(each.name for each in offered)}"
+        op.fail("unsupported", f"{op.chip.name} does not offer it for {dtype}", help)
+    return dtype
+
+
+class Frame:
+    """The operands of one call. Each is checked here first, so that a finding speaks of what the user wrote."""
+
+    def __init__(self, op: Instruction, shared: LocalTensor | None = None) -> None:
+        self.op = op
+        self._shared = shared
+        self._operands: list[Region] = []
+        if shared is not None and shared.dtype != BYTE:
+            op.fail("bad-argument", f"{SHARED} must hold uint8, not {shared.dtype}", "use ReinterpretCast(np.uint8)")
+
+    def reads(self, name: str, tensor: LocalTensor, count: int) -> Region:
+        return self._admit(name, tensor, count, writing=False)
+
+    def writes(self, name: str, tensor: LocalTensor, count: int, may_replace: Collection[str] = ()) -> Region:
+        """An output, which comes after all inputs. It may start where one of `may_replace` does, but meet no other."""
+        others = list(self._operands)
+        region = self._admit(name, tensor, count, writing=True)
+        for other in others:
+            if other.name not in may_replace or address_of(other.tensor) != address_of(tensor):
+                forbid_overlap(self.op, region, other)
+        return region
+
+    def temporaries(self, sizes: Sequence[int], wanted: int, multiple: int = 1) -> tuple[int, list[LocalTensor]]:
+        """How many of the `wanted` lanes or rows fit at a time, and a buffer for each of `sizes` bytes for one.
+
+        Unless all fit, their number is a `multiple`, which must make whole blocks of every buffer.
+        """
+        if not sizes or not wanted:
+            return max(wanted, 1), [LocalTensor(BYTE) for _ in sizes]
+        space = self._free_end() if self._shared is None else self._shared
+        room = space.GetSize() // BLOCK_BYTES * BLOCK_BYTES
+        most, least = (sum(whole_blocks(size * n) for size in sizes) for n in (wanted, min(wanted, multiple)))
+        if room < least:
+            self._too_small(room, least, most)
+        units = wanted if room >= most else room // least * multiple
+        starts = np.cumsum([0, *(whole_blocks(size * units) for size in sizes)]).tolist()
+        self.writes(SHARED, space, starts[-1])
+        return units, [space[start] for start in starts[:-1]]
+
+    def _admit(self, name: str, tensor: LocalTensor, count: int, writing: bool) -> Region:
+        region = Region(name, tensor, count * tensor.dtype.itemsize)
+        if count:
+            access._admit(self.op, region, *region.extent(), writing)
+            self._operands.append(region)
+        return region
+
+    def _free_end(self) -> LocalTensor:
+        """All that lies above the last allocation."""
+        state = self.op.state
+        taken = [*state.part(MemoryMap)._by_start.values(), *(home_of(each.tensor) for each in self._operands)]
+        start = whole_blocks(max(each.end for each in taken))
+        return tensor_in(Allocation(state, "temporaries", start, self.op.chip.ub_bytes - start), BYTE)
+
+    def _too_small(self, room: int, least: int, most: int) -> None:
+        need = f"it needs at least {least} bytes for temporaries ({most} to finish in one pass)"
+        if self._shared is not None:
+            self.op.fail("bad-argument", f"{need}, but {SHARED} has {self._shared.GetSize()}", "make it larger")
+        message = f"{need}, but only {room} are free at the end of {self.op.chip.name}'s unified buffer"
+        self.op.fail("ub-capacity", message, f"use smaller tiles, or pass a {SHARED}")

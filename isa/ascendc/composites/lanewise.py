@@ -1,0 +1,97 @@
+"""The shape of a high-level call that works out each lane of its destination from the same lane of its sources."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core.instruction import Instruction
+from ..core.kinds import U32, Scalar, kind_of
+from ..core.state import BLOCK_BYTES
+from ..core.table import Call, Parameter, meaning_of
+from ..operands.tensors import LocalTensor
+from ..shapes.overlap import may_meet
+from .formula import Program, Value
+from .frame import FLOAT, FLOATS, HALF, SHARED, Frame, add_forms, composite, type_among
+
+__all__ = []
+
+Formula = Callable[..., Value]
+_COUNTS = ("calCount", "dataSize")
+
+
+def add_lanewise_forms(
+    call: Call,
+    formula: Formula,
+    signature: str,
+    *,
+    types: Sequence[np.dtype] = FLOATS,
+    templates: Collection[str] = ("isReuseSource",),
+    in_place: bool = False,
+    widens: bool = True,
+) -> None:
+    """`signature` lists the manual's parameters, the destination first and the optional ones in brackets.
+
+    `formula` takes the instruction, then the sources and scalars in that order. If the call `widens`, half is worked on
+    as float. The `templates` let the chip trade accuracy or its source for speed, and change nothing here.
+    """
+    names = [word.strip("[]") for word in signature.split()]
+    operands = [name for name in names[1:] if name not in (SHARED, *_COUNTS)]
+
+    def run(op: Instruction, **arguments: Any) -> None:
+        dst = arguments[names[0]]
+        sources = {name: arguments[name] for name in operands if isinstance(arguments[name], LocalTensor)}
+        dtype = type_among(op, types, **{names[0]: dst}, **sources)
+        count = next((arguments[name] for name in _COUNTS if arguments.get(name) is not None), None)
+        if count is None:
+            count = next(iter(sources.values())).GetSize()
+
+        frame = Frame(op, arguments.get(SHARED))
+        read = [frame.reads(name, tensor, count) for name, tensor in sources.items()]
+        written = frame.writes(names[0], dst, count, may_replace=sources if in_place else ())
+
+        program, widened = Program(), widens and dtype == HALF
+        inputs = {name: Value(program, number, dtype) for number, name in enumerate(sources, -len(sources))}
+        if widened:
+            inputs = {name: value.cast(FLOAT) for name, value in inputs.items()}
+        result = formula(op, *(inputs.get(name, arguments[name]) for name in operands))
+        if widened:
+            result.cast(HALF)
+        dst_is_spare = not widened and not any(may_meet(written, each) for each in read)
+        _in_chunks(frame, program, dst, list(sources.values()), count, dst_is_spare)
+
+    parameters = [Parameter(name, kind_of(_annotation(name))) for name in names]
+    parameters += [Parameter(name, kind_of(bool), False, is_template=True) for name in templates]
+    add_forms(call, run, parameters, [word.strip("[]") for word in signature.split() if word.startswith("[")])
+
+
+def lanewise(
+    signature: str = "dstTensor srcTensor [sharedTmpBuffer] [calCount]", inferred: str = "", **options: Any
+) -> Callable[[Formula], Call]:
+    """Makes a call of a formula. Its docstring is the call's meaning."""
+
+    def define(formula: Formula) -> Call:
+        call = composite(formula.__name__, meaning_of(formula), inferred)
+        add_lanewise_forms(call, formula, signature, **options)
+        return call
+
+    return define
+
+
+def _annotation(name: str) -> Any:
+    if name in _COUNTS:
+        return U32
+    return Scalar if "scalar" in name.lower() else LocalTensor
+
+
+def _in_chunks(
+    frame: Frame, program: Program, dst: LocalTensor, sources: list[LocalTensor], count: int, dst_is_spare: bool
+) -> None:
+    """Run the program on as many lanes at a time as there are temporaries for. A spare dst is the first of them."""
+    slots = program.slots()
+    sizes = [FLOAT.itemsize] * (len(set(slots)) - dst_is_spare)
+    lanes, temporaries = frame.temporaries(sizes, count, multiple=BLOCK_BYTES // dst.dtype.itemsize)
+    for start in range(0, count, lanes):
+        buffers = [dst[start], *temporaries] if dst_is_spare else temporaries
+        places = [*(buffers[slot] for slot in slots), dst[start], *(source[start] for source in sources)]
+        program.issue(places, min(lanes, count - start))
