@@ -21,7 +21,6 @@ __all__ = []
 BYTE, HALF, FLOAT, INT = map(np.dtype, (np.uint8, np.float16, np.float32, np.int32))
 FLOATS = (HALF, FLOAT)
 SHARED = "sharedTmpBuffer"
-SHARED_PARAMETER = Parameter(SHARED, kind_of(LocalTensor))
 
 
 def composite(name: str, meaning: str, inferred: str = "") -> Call:
@@ -29,17 +28,26 @@ def composite(name: str, meaning: str, inferred: str = "") -> Call:
 
 
 def add_forms(
-    call: Call, body: Callable[..., Any], parameters: Sequence[Parameter], optional: Collection[str] = ()
+    call: Call, body: Callable[..., Any], signature: str, kinds: dict[str, Any], templates: dict[str, Any]
 ) -> None:
-    """One form with and one without each `optional` parameter. `body` runs in the call's scope, with None for those."""
+    """One form with and one without each parameter that `signature` has in brackets. `body` gets None for those.
+
+    A parameter is a LocalTensor unless `kinds` annotates it. `templates` gives the template arguments' defaults.
+    """
 
     def enter(op: Instruction, **arguments: Any) -> Any:
         with op.state.core.scoped(op.name):
-            return body(op, **(dict.fromkeys(optional) | arguments))
+            return body(op, **(dict.fromkeys(names_in(signature)) | arguments))
 
-    choices = [[(), (each,)] if each.name in optional else [(each,)] for each in parameters]
-    for chosen in product(*choices):
-        call.add(Form("", [each for part in chosen for each in part], enter, call.pipe))
+    keywords = [Parameter(name, kind_of(type(value)), value, is_template=True) for name, value in templates.items()]
+    choices = [("", word.strip("[]")) if word.startswith("[") else (word,) for word in signature.split()]
+    for names in product(*choices):
+        parameters = [Parameter(name, kind_of(kinds.get(name, LocalTensor))) for name in names if name]
+        call.add(Form("", [*parameters, *keywords], enter, call.pipe))
+
+
+def names_in(signature: str) -> list[str]:
+    return [word.strip("[]") for word in signature.split()]
 
 
 def step(call: Call, *args: Any, **templates: Any) -> None:

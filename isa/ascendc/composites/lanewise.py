@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..core.instruction import Instruction
-from ..core.kinds import U32, Scalar, kind_of
+from ..core.kinds import U32, Scalar
 from ..core.state import BLOCK_BYTES
-from ..core.table import Call, Parameter, meaning_of
+from ..core.table import Call, meaning_of
 from ..operands.tensors import LocalTensor
 from ..shapes.overlap import may_meet
 from .formula import Program, Value
-from .frame import FLOAT, FLOATS, HALF, SHARED, Frame, add_forms, composite, type_among
+from .frame import FLOAT, FLOATS, HALF, SHARED, Frame, add_forms, composite, names_in, type_among
 
 __all__ = []
 
@@ -35,7 +35,7 @@ def add_lanewise_forms(
     `formula` takes the instruction, then the sources and scalars in that order. If the call `widens`, half is worked on
     as float. The `templates` let the chip trade accuracy or its source for speed, and change nothing here.
     """
-    names = [word.strip("[]") for word in signature.split()]
+    names = names_in(signature)
     operands = [name for name in names[1:] if name not in (SHARED, *_COUNTS)]
 
     def run(op: Instruction, **arguments: Any) -> None:
@@ -60,9 +60,8 @@ def add_lanewise_forms(
         dst_is_spare = not widened and not any(may_meet(written, each) for each in read)
         _in_chunks(frame, program, dst, list(sources.values()), count, dst_is_spare)
 
-    parameters = [Parameter(name, kind_of(_annotation(name))) for name in names]
-    parameters += [Parameter(name, kind_of(bool), False, is_template=True) for name in templates]
-    add_forms(call, run, parameters, [word.strip("[]") for word in signature.split() if word.startswith("[")])
+    kinds = dict.fromkeys(_COUNTS, U32) | {name: Scalar for name in names if "scalar" in name.lower()}
+    add_forms(call, run, signature, kinds, dict.fromkeys(templates, False))
 
 
 def lanewise(
@@ -76,12 +75,6 @@ def lanewise(
         return call
 
     return define
-
-
-def _annotation(name: str) -> Any:
-    if name in _COUNTS:
-        return U32
-    return Scalar if "scalar" in name.lower() else LocalTensor
 
 
 def _in_chunks(
