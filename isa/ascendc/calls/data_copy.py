@@ -18,7 +18,12 @@ from ..shapes.transfer import deliver, require_element_alignment, rows
 
 __all__ = ["Copy", "DataCopy"]
 
-DataCopy = Call("DataCopy", "Copy whole 32-byte blocks into, out of or within the unified buffer. A count rounds down")
+DataCopy = Call(
+    "DataCopy",
+    "Copy whole 32-byte blocks into, out of or within the unified buffer. A count rounds down",
+    inferred="the ND to NZ form does what the manual says. The vendor's headers agree only for one matrix with "
+    "matrix strides of 0, dstNzNStride 1, rows of whole blocks and a type other than float32, on the 910B.",
+)
 Copy = Call("Copy", "dst = src, with a mask and vector strides. In counter mode the count is that of each repeat")
 
 
