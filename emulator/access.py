@@ -4,7 +4,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from .core import fail
+from .core import fail, running_core
 from .memory import Buffer
 from .text import counted
 
@@ -23,6 +23,25 @@ def writable(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:
     """A view through which to write `size` bytes at `offset`."""
     check_range(buffer, offset, size, what, writing=True)
     return buffer.bytes[offset : offset + size]
+
+
+def read_scalar(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:
+    """`read` for bytes that are handed to Python, which is a use of any that are undefined."""
+    data = read(buffer, offset, size, what)
+    core = running_core()
+    if core is not None and core.launch.marks.concern(buffer):
+        for origin in core.launch.marks.read(buffer, offset + np.arange(size), core):
+            element = offset // buffer.dtype.itemsize
+            origin.report(core, f"{what} reads undefined data from element {element} of {buffer.describe()}")
+    return data
+
+
+def writable_scalar(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:
+    """`writable` for a value from Python, which is always defined."""
+    data = writable(buffer, offset, size, what)
+    if (core := running_core()) is not None:
+        core.launch.marks.clear(buffer, slice(offset, offset + size))
+    return data
 
 
 def gather(buffer: Buffer, offsets: np.ndarray, size: int, what: str, lanes: np.ndarray | None = None) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, TypeVar
 import numpy as np
 
 from .events import Lanes, Operation, Pending
-from .findings import Finding, Halt, UsageError
+from .findings import Finding, Halt, Related, UsageError
 from .launch import Launch
 from .sites import Site, user_frame
 
@@ -113,18 +113,22 @@ class Core:
         frame = user_frame(_EXECUTE)
         return self.launch.recording.sites[self._last_site if frame is None else self.launch.site_number(frame)]
 
-    def report(self, code: str, message: str, help: str = "", site: Site | None = None) -> None:
+    def report(
+        self, code: str, message: str, help: str = "", site: Site | None = None, related: tuple[Related, ...] = ()
+    ) -> None:
         """Note a fault that the kernel can run on from. A strict machine stops at an error all the same."""
-        finding = Finding.at(site or self.site(), code, message, help)
+        finding = Finding.at(site or self.site(), code, message, help, related)
         self.launch.add_finding(finding)
         if finding.severity == "error" and self.launch.options.strict:
             raise Halt
 
-    def fail(self, code: str, message: str, help: str = "", site: Site | None = None) -> NoReturn:
+    def fail(
+        self, code: str, message: str, help: str = "", site: Site | None = None, related: tuple[Related, ...] = ()
+    ) -> NoReturn:
         """End the run with an error. Lines of `message` after the first are notes."""
         if self.launch.blocks > 1:
             message += f"\nin block {self.block} of {self.launch.blocks}"
-        self.launch.add_last_finding(Finding.at(site or self.site(), code, message, help))
+        self.launch.add_last_finding(Finding.at(site or self.site(), code, message, help, related))
         raise Halt
 
     # Taking turns

@@ -15,6 +15,7 @@ from .dtypes import dtype_named
 FieldKind = Literal["setting", "bits", "value", "place", "scalar"]
 
 ACTIVE, MASKED, TAIL = "a", "m", "t"
+ORDINARY, UNDEFINED, CLAMPED = ".", "u", "c"
 
 
 @frozen
@@ -66,17 +67,24 @@ class Lanes(NamedTuple):
     shape: tuple[int, ...]
     data: bytes
     states: str
+    notes: str = ""
 
     @classmethod
-    def of(cls, values: np.ndarray, states: str = "") -> "Lanes":
-        """`states` has ACTIVE, MASKED or TAIL for each lane, and repeats if it is short. "" is all active."""
-        return cls(values.dtype.name, values.shape, values.tobytes(), states)
+    def of(cls, values: np.ndarray, states: str = "", notes: str = "") -> "Lanes":
+        """`states` has ACTIVE, MASKED or TAIL for each lane, and repeats if it is short. "" is all active.
+
+        `notes` likewise has ORDINARY, UNDEFINED or CLAMPED.
+        """
+        return cls(values.dtype.name, values.shape, values.tobytes(), states, notes)
 
     def values(self) -> np.ndarray:
         return np.frombuffer(self.data, dtype_named(self.dtype)).reshape(self.shape)
 
     def state_of_each(self) -> np.ndarray:
         return np.resize(np.array(list(self.states or ACTIVE)), self.shape)
+
+    def note_on_each(self) -> np.ndarray:
+        return np.resize(np.array(list(self.notes or ORDINARY)), self.shape)
 
 
 @frozen(eq=False, repr=False)
@@ -137,6 +145,11 @@ class Event:
     def lane_states(self) -> np.ndarray | None:
         """For each of `lanes`: "a" (active), "m" (masked off) or "t" (tail)."""
         return None if self._lanes is None else self._lanes.state_of_each()
+
+    @property
+    def lane_notes(self) -> np.ndarray | None:
+        """For each of `lanes`: "u" (undefined), "c" (the result did not fit, and was clamped or wrapped) or "."."""
+        return None if self._lanes is None else self._lanes.note_on_each()
 
     def __repr__(self) -> str:
         return f"<Event {self.number}: {self.name} at {self.file}:{self.line}, cycles {self.start}-{self.end}>"

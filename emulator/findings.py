@@ -11,8 +11,22 @@ WARNING_CODES = frozenset({"misaligned-element", "colliding-lanes", "copy-roundi
 
 
 @frozen
+class Related:
+    """Another line that has a part in a finding, such as where a value was made or the other side of a race."""
+
+    message: str
+    file: str
+    line: int
+    source: str
+
+    @classmethod
+    def at(cls, site: Site, message: str) -> "Related":
+        return cls(message, *site)
+
+
+@frozen
 class Finding:
-    """A fault or a doubt, at the line that first showed it. `count` says how often that line did."""
+    """A fault or a doubt, at the line that first showed it. `count` says how often that line, or pair of lines, did."""
 
     code: str
     severity: Literal["error", "warning"]
@@ -22,17 +36,20 @@ class Finding:
     help: str = ""
     source: str = ""
     count: int = 1
+    related: tuple[Related, ...] = ()
 
     @classmethod
-    def at(cls, site: Site, code: str, message: str, help: str = "") -> "Finding":
+    def at(cls, site: Site, code: str, message: str, help: str = "", related: tuple[Related, ...] = ()) -> "Finding":
         severity = "warning" if code in WARNING_CODES else "error"
-        return cls(code, severity, site.file, site.line, message, help, site.source)
+        return cls(code, severity, site.file, site.line, message, help, site.source, related=related)
 
     def __str__(self) -> str:
         headline, *notes = self.message.split("\n")
         times = f" ({self.count} times)" if self.count > 1 else ""
         lines = [f"{self.severity}[{self.code}]: {headline}{times}", f"  {self.file}:{self.line}  {self.source}"]
         lines += [f"  {note}" for note in notes]
+        for other in self.related:
+            lines += [f"  note: {other.message}", f"    {other.file}:{other.line}  {other.source}"]
         if self.help:
             lines.append(f"  help: {self.help}")
         return "\n".join(printable(line.rstrip()) for line in lines)

@@ -13,6 +13,7 @@ from .findings import Finding
 from .memory import AddressSpace
 from .sites import UNKNOWN_SITE, Site
 from .trace import Recording
+from .undefined import MemoryMarks
 
 T = TypeVar("T")
 
@@ -31,6 +32,8 @@ class Options:
     record: Record
     strict: bool
     step_limit: int
+    ignore: frozenset[str]
+    auto_sync: bool
 
 
 class Launch:
@@ -42,13 +45,14 @@ class Launch:
         self.blocks = blocks
         self.resident = min(blocks, chip.cores)
         self.addresses = AddressSpace()
+        self.marks = MemoryMarks()
         self.recording = Recording()
         self.recording.sites.append(UNKNOWN_SITE)
         self.instructions = 0
         self.cycles = 0
         self._shared: dict[Any, Any] = {}
-        self._findings: dict[tuple[str, str, int], Finding] = {}
-        self._finding_counts = Counter[tuple[str, str, int]]()
+        self._findings: dict[tuple[Any, ...], Finding] = {}
+        self._finding_counts = Counter[tuple[Any, ...]]()
         self._operation_numbers: dict[Operation, int] = {}
         self._site_numbers: dict[tuple[int, int], int] = {}
         self._seen_code: list[CodeType] = []
@@ -70,7 +74,9 @@ class Launch:
         return number
 
     def add_finding(self, finding: Finding) -> None:
-        key = (finding.code, finding.file, finding.line)
+        if finding.code in self.options.ignore:
+            return
+        key = (finding.code, finding.file, finding.line, *((each.file, each.line) for each in finding.related[:1]))
         self._findings.setdefault(key, finding)
         self._finding_counts[key] += 1
 

@@ -1,7 +1,7 @@
 """The entry point: a chip, its options, and `run`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -11,7 +11,7 @@ from attrs import evolve
 from .arguments import bind_arguments, kernel_name
 from .capture import announce, wanted_record
 from .chips import load_chip
-from .findings import Halt
+from .findings import WARNING_CODES, Halt
 from .launch import Agnostic, Launch, Options, Record, VlRule
 from .run import KernelError, Run
 from .scheduler import run_blocks
@@ -30,6 +30,8 @@ class Machine:
     record: "none", "events", or "values" to keep the lanes that each instruction wrote as well.
     strict: whether an error raises `KernelError`, or is only listed in the run's findings.
     step_limit: the number of instructions after which a kernel is taken to be running away.
+    ignore: codes of warnings to leave out of the findings.
+    auto_sync: whether the AscendC compiler's automatic synchronisation is on, as it is by default.
     """
 
     def __init__(
@@ -42,13 +44,19 @@ class Machine:
         record: Record = "events",
         strict: bool = True,
         step_limit: int = DEFAULT_STEP_LIMIT,
+        ignore: str | Iterable[str] = (),
+        auto_sync: bool = True,
     ) -> None:
         _check_choice("vl_rule", vl_rule, get_args(VlRule))
         _check_choice("agnostic", agnostic, get_args(Agnostic))
         _check_choice("record", record, get_args(Record))
         self._chip = load_chip(chip)
         vlen = self._chip.choose_vlen(None if vlen is None else _positive("vlen", vlen))
-        self._options = Options(vlen, vl_rule, agnostic, record, bool(strict), _positive("step_limit", step_limit))
+        step_limit = _positive("step_limit", step_limit)
+        ignored = frozenset([ignore] if isinstance(ignore, str) else ignore)
+        for code in sorted(ignored, key=str):
+            _check_choice("a code to ignore", code, tuple(sorted(WARNING_CODES)))
+        self._options = Options(vlen, vl_rule, agnostic, record, bool(strict), step_limit, ignored, bool(auto_sync))
 
     @property
     def chip(self) -> str:
@@ -78,6 +86,8 @@ class Machine:
         try:
             with suppress(Halt):
                 result = run_blocks(launch, kernel, bound)
+                for finding in launch.marks.left_at_exit():
+                    launch.add_finding(finding)
         finally:
             run = _outcome(launch, kernel_name(kernel), result)
             announce(run)

@@ -67,12 +67,12 @@ class Pointer:
         return self._bytes_after(other) < 0 if isinstance(other, Pointer) else NotImplemented
 
     def __getitem__(self, index: int) -> Any:
-        data = access.read(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar load")
+        data = access.read_scalar(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar load")
         value = data.view(self.dtype)[0]
         return value.item() if self.dtype.kind in "iub" else value
 
     def __setitem__(self, index: int, value: Any) -> None:
-        data = access.writable(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar store")
+        data = access.writable_scalar(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar store")
         try:
             if isinstance(value, str) or value is None:  # NumPy would parse the one and make NaN of the other.
                 raise TypeError

@@ -13,7 +13,7 @@ from typing import Any
 from attrs import frozen
 
 from .dtypes import dtype_named
-from .events import ACTIVE, MASKED, TAIL, FieldKind, Lanes, Operation
+from .events import ACTIVE, CLAMPED, MASKED, ORDINARY, TAIL, UNDEFINED, FieldKind, Lanes, Operation
 from .files import replacing
 from .findings import Finding
 from .run import Run
@@ -58,7 +58,7 @@ def save(run: Run, path: str | os.PathLike[str]) -> None:
 
 
 def _encode_lanes(lanes: Lanes | None) -> list[Any] | None:
-    return lanes and [lanes.dtype, lanes.shape, base64.b64encode(lanes.data).decode(), lanes.states]
+    return lanes and [lanes.dtype, lanes.shape, base64.b64encode(lanes.data).decode(), lanes.states, lanes.notes]
 
 
 def load(path: str | os.PathLike[str]) -> Run:
@@ -140,10 +140,11 @@ def _read_detail(kind: FieldKind, detail: Any) -> Any:
 
 
 def _read_lanes(encoded: Any) -> Lanes:
-    dtype, shape, data, states = encoded
+    dtype, shape, data, states, notes = encoded
     _require(dtype in _LANE_TYPES and type(states) is str and set(states) <= {ACTIVE, MASKED, TAIL})
+    _require(type(notes) is str and set(notes) <= {ORDINARY, UNDEFINED, CLAMPED})
     _require(len(shape) <= 8 and all(type(extent) is int and 0 <= extent <= LONGEST_LINE for extent in shape))
-    lanes = Lanes(dtype, tuple(shape), base64.b64decode(data, validate=True), states)
+    lanes = Lanes(dtype, tuple(shape), base64.b64decode(data, validate=True), states, notes)
     _require(len(lanes.data) == math.prod(shape) * dtype_named(dtype).itemsize)
     return lanes
 

@@ -1,18 +1,19 @@
-"""Lane values as text: `[x]` is masked off, and what follows `|` is tail."""
+"""Lane values as text: `[x]` is masked off, what follows `|` is tail, `x?` is undefined and `x!` did not fit."""
 
 from itertools import groupby
 
 import numpy as np
 
-from ..emulator.events import MASKED, TAIL
+from ..emulator.events import ACTIVE, CLAMPED, MASKED, TAIL, UNDEFINED
 from .terminal import paint
 
-LEGEND = "Lanes: [x] is masked off, | starts the tail, and x*4 is four such lanes."
+LEGEND = "Lanes: [x] is masked off, | starts the tail, x*4 is four alike, x? is undefined, x! did not fit."
 MOST_LANES = 256
 _SHORTEST_RUN = 4
+_MARKS = {UNDEFINED: "?", CLAMPED: "!"}
 
 
-def lane_lines(values: np.ndarray, states: np.ndarray, room: int) -> list[str]:
+def lane_lines(values: np.ndarray, states: np.ndarray, notes: np.ndarray, room: int) -> list[str]:
     """The lanes in lines of at most `room` characters. Each row of a tuple or a repeat starts a line."""
     lines: list[str] = []
     if not values.size:
@@ -20,17 +21,22 @@ def lane_lines(values: np.ndarray, states: np.ndarray, room: int) -> list[str]:
     length = values.shape[-1] if values.ndim else 1
     rows = max(1, MOST_LANES // length)
     shown = values.reshape(-1, length)[:rows, :MOST_LANES]
-    for index, (row, row_states) in enumerate(zip(shown, states.reshape(-1, length), strict=False)):
+    states, notes = states.reshape(-1, length)[:, :MOST_LANES], notes.reshape(-1, length)[:, :MOST_LANES]
+    for index, row in enumerate(shown):
         label = [(f"row {index}:", "dim")] if values.size > length else []
-        lines += _fill(label + _cells(row, row_states[:MOST_LANES]), room)
+        lines += _fill(label + _cells(row, states[index], notes[index]), room)
     if shown.size < values.size:
         lines.append(paint(f"and {values.size - shown.size:,} more lanes; --json has them all", "dim"))
     return lines
 
 
-def _cells(values: np.ndarray, states: np.ndarray) -> list[tuple[str, str]]:
+def _cells(values: np.ndarray, states: np.ndarray, notes: np.ndarray) -> list[tuple[str, str]]:
     """Text and style. Active lanes are always written out; runs of other lanes that are alike are folded."""
     texts = [str(int(value)) if values.dtype == np.bool_ else str(value) for value in values]
+    # Agnostic masked and tail lanes are undefined as a matter of course, so only active ones are marked.
+    texts = [
+        text + _MARKS.get(note, "") * (state == ACTIVE) for text, state, note in zip(texts, states, notes, strict=True)
+    ]
     cells: list[tuple[str, str]] = []
     previous = None
     for (state, text), run in groupby(zip(states, texts, strict=True)):
@@ -40,7 +46,7 @@ def _cells(values: np.ndarray, states: np.ndarray) -> list[tuple[str, str]]:
         previous = state
         text = f"[{text}]" if state == MASKED else text
         if state not in (MASKED, TAIL):
-            cells += [(text, "green")] * count
+            cells += [(text, "yellow" if text[-1] in _MARKS.values() else "green")] * count
         else:
             cells += [(f"{text}*{count}", "dim")] if count >= _SHORTEST_RUN else [(text, "dim")] * count
     return cells

@@ -6,6 +6,8 @@ import textwrap
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..emulator import Event, Run
 from .lanes import LEGEND, lane_lines
 from .selection import Selection
@@ -101,8 +103,9 @@ class _Printer:
         print(f"{paint(lead)}{paint(name, 'bold cyan')}{paint(first)}{paint(source, 'dim')}".rstrip())
         for line in more:
             say(" " * len(lead + name) + line)
-        if with_lanes and (lanes := event.lanes) is not None and (states := event.lane_states) is not None:
-            for line in lane_lines(lanes, states, min(self._room, _WIDEST_LANES) - len(lead)):
+        if with_lanes and (lanes := event.lanes) is not None:
+            states, notes = np.asarray(event.lane_states), np.asarray(event.lane_notes)
+            for line in lane_lines(lanes, states, notes, min(self._room, _WIDEST_LANES) - len(lead)):
                 print(" " * len(lead) + line)
 
     def _lay_out(self, row: _Row) -> tuple[str, str, list[str]]:
@@ -171,7 +174,8 @@ def _say_json(outcome: Outcome, selection: Selection, with_lanes: bool) -> None:
 def _event_facts(event: Event, with_lanes: bool) -> dict[str, Any]:
     facts = {name: getattr(event, name) for name in _EVENT_FACTS}
     if with_lanes:
-        lanes, states = event.lanes, event.lane_states
+        lanes, states, notes = event.lanes, event.lane_states, event.lane_notes
         facts["lanes"] = None if lanes is None else lanes.tolist()
         facts["lane_states"] = None if states is None else "".join(states.flat)
+        facts["lane_notes"] = None if notes is None else "".join(notes.flat)
     return facts

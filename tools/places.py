@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+from attrs import evolve
+
+from ..emulator import Finding
+
 
 def short_path(file: str) -> str:
     """`file` from the working folder, if it lies below it."""
@@ -11,3 +15,8 @@ def short_path(file: str) -> str:
 
 def place(file: str, line: int) -> str:
     return f"{short_path(file)}:{line}"
+
+
+def with_short_paths(finding: Finding) -> Finding:
+    related = tuple(evolve(each, file=short_path(each.file)) for each in finding.related)
+    return evolve(finding, file=short_path(finding.file), related=related)

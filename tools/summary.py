@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from attrs import asdict, evolve
+from attrs import asdict
 
 from ..emulator import Run
 from .library_call import LibraryCall, describe, outputs_of
-from .places import short_path
+from .places import with_short_paths
 from .targets import Outcome
 from .terminal import complain, say, say_json, say_wrapped, width
 
@@ -54,7 +54,7 @@ def tally(count: int, noun: str) -> str:
 
 def say_findings(run: Run) -> None:
     for finding in run.findings:
-        headline, _, rest = str(evolve(finding, file=short_path(finding.file))).partition("\n")
+        headline, _, rest = str(with_short_paths(finding)).partition("\n")
         say(headline, "bold red" if finding.severity == "error" else "bold yellow")
         say(rest)
 

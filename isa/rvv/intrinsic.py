@@ -1,31 +1,33 @@
 """Runs one intrinsic: feeds Python values to the instruction's definition, and records what it did."""
 
+import sys
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ...emulator.core import current_state
-from ...emulator.events import ACTIVE, MASKED, TAIL, Field, Lanes, Operation
-from ...emulator.timing.in_order import Demand
 from ..numerics.fixed_unit import FixedRounding
 from ..numerics.rounding import Rounding
 from .arguments import MismatchError, converter, refuse_argument, refuse_count
+from .flow import Flow, Planes
 from .prototypes import Prototype
-from .shapes import write_back
+from .recording import demand_of, kept_lanes, operation_of
+from .shapes import across_lanes, write_back
 from .state import VectorState
 from .step import Step
-from .types import CType, PointerType, ScalarType, VectorType
+from .tracking import Tracker
+from .types import VectorType
+from .undefined import Tail
 from .values import Vector
 
 _EXTENSION_OF_ELEMENT = {"float16": "zvfh", "bfloat16": "zvfbfmin"}
+_EVERY_LANE = sys.maxsize
 
 
 class Intrinsic:
     """A prototype, with all that does not change from call to call worked out."""
 
     def __init__(self, prototype: Prototype) -> None:
-        instruction, parameters = prototype.instruction, prototype.parameters
-        vectors = [each for _, each in (*parameters, ("", prototype.result)) if isinstance(each, VectorType)]
+        instruction, parameters, policy = prototype.instruction, prototype.parameters, prototype.policy
         self._prototype = prototype
         self._parameters = [
             (c_type, None if isinstance(c_type, VectorType) else converter(name, c_type)) for name, c_type in parameters
@@ -34,63 +36,69 @@ class Intrinsic:
         # An intrinsic without `vd` may be given any register. Compilers like to reuse that of a source.
         self._previous = next((i for i, (_, c_type) in enumerate(parameters) if c_type is self._destination), None)
         if "vd" in dict(parameters):
-            self._previous = int(prototype.policy.masked)
-        self._first_operand = prototype.policy.masked + prototype.has_passthrough
-        self._end_of_operands = self._first_operand + len(prototype.operands)
+            self._previous = int(policy.masked)
+        first_operand = policy.masked + prototype.has_passthrough
+        self._operands = slice(first_operand, first_operand + len(prototype.operands))
         compute = instruction.compute
         takes_step = compute.__code__.co_varnames[0] == "step"
         self._compute = compute if takes_step else lambda _, *operands: compute(*operands)
-        self._operation = _operation(prototype)
+        self._operation = operation_of(prototype)
+        self._demand = demand_of(prototype)
         self._vtype = _vtype(prototype)
-        lane_bits = [each.sew * each.fields for each in vectors if each.ratio == prototype.base.ratio]
-        self._demand = Demand(instruction.cost, max(lane_bits, default=1), prototype.base.ratio, prototype.base.fields)
-        needed = [instruction.extension, *(_EXTENSION_OF_ELEMENT.get(each.element.numpy_name) for each in vectors)]
-        self._extensions = frozenset(filter(None, needed))
+        needed = [_EXTENSION_OF_ELEMENT.get(each.element.numpy_name) for each in prototype.vector_types]
+        self._extensions = frozenset(filter(None, [instruction.extension, *needed]))
+        self._reach = [_reach(prototype, name) for name, _ in parameters]
+        self._always_tracked = self._destination is not None and (
+            (policy.masked and not policy.keeps_masked and instruction.flow is not Flow.FOLDED)
+            or (instruction.cost is None and prototype.base.is_mask)
+            or "new_vl" in prototype.form.operands
+        )
 
     def call(self, args: tuple[Any, ...]) -> Any:
-        prototype = self._prototype
+        prototype, destination = self._prototype, self._destination
         instruction, policy = prototype.instruction, prototype.policy
         state = current_state(VectorState, prototype.name)
         if not self._extensions <= state.extensions:
             self._refuse_chip(state)
-        values, details, sources = self._accept(args, state)
-
-        vl = state.vlen // prototype.base.ratio
+        values, details, sources, marked = self._accept(args, state)
+        step = self._begin(state, values)
+        vl, core, operands = step.vl, state.core, values[self._operands]
         if instruction.takes_vl:
-            vl = details[-1] = state.vl = state.grant(values[-1], vl)
-        if self._vtype is not None:
-            state.vtype = self._vtype
-        floats = state.floats
-        if prototype.rounding == "frm":
-            floats = floats.rounding_by(Rounding(values[-2]))
-        elif prototype.rounding == "vxrm":
-            state.fixed.rounding = FixedRounding(values[-2])
+            details[-1] = vl
 
-        destination = self._destination
-        active = values[0][:vl] if policy.masked else None
-        step = Step(prototype.name, state, destination or prototype.base, vl, active, floats)
-        operands = values[self._first_operand : self._end_of_operands]
+        tracker = None
+        if self._always_tracked or (marked and any(args[i]._undefined.first < (self._reach[i] or vl) for i in marked)):
+            tracker = self._tracker(step, args, operands)
         result = instruction.shape(self._compute, step, operands)
+        if tracker is None and step.touched and core.launch.marks.concern(step.touched.buffer):
+            tracker = self._tracker(step, args, operands)
 
-        core, work = state.core, (self._demand, vl, sources)
-        if destination is not None:
-            previous = None if self._previous is None else values[self._previous]
-            lanes = write_back(step, result, previous, policy.keeps_tail, policy.keeps_masked)
-            kept = _kept(lanes, step.active, result.shape[-1]) if core.keeps_lanes else None
-            return Vector(destination, lanes, core.emit(self._operation, work, tuple(details), kept), state.token)
-        if prototype.result is None:
-            core.emit(
-                self._operation, work, tuple(details), _kept(operands[-1], active, vl) if core.keeps_lanes else None
-            )
-            return None
-        core.emit(self._operation, work, (*details, result if type(result) is int else float(result)))
-        return result
+        work = (self._demand, vl, sources)
+        if destination is None:
+            return self._finish_without_vector(step, tracker, args, operands, result, work, details)
+        previous = None if self._previous is None else values[self._previous]
+        lanes = write_back(step, result, previous, policy.keeps_tail, policy.keeps_masked)
+        written = result.shape[-1] if step.active is None else step.vl
+        if tracker is not None:
+            old = {} if self._previous is None else _planes_of(args[self._previous])
+            undefined = tracker.after_vector(partial(instruction.shape, self._compute, step), result, lanes, old)
+        elif written < lanes.shape[-1] and not policy.keeps_tail:
+            undefined = Tail(written, prototype.name, vl, core.site())
+        else:
+            undefined = None
+        kept = (
+            kept_lanes(step, lanes, written, undefined.planes(lanes) if undefined else {}) if core.keeps_lanes else None
+        )
+        return Vector(
+            destination, lanes, undefined, core.emit(self._operation, work, tuple(details), kept), state.token
+        )
 
-    def _accept(self, args: tuple[Any, ...], state: VectorState) -> tuple[list[Any], list[Any], list[int]]:
-        """Each argument for the definition and for the trace, and the events that made the vectors among them."""
+    def _accept(self, args: tuple[Any, ...], state: VectorState) -> tuple[list[Any], list[Any], list[int], list[int]]:
+        """Each argument for the definition and for the trace; the events that made the vectors among them; and the
+        positions of those with undefined lanes."""
         if len(args) != len(self._parameters):
             refuse_count(self._prototype, len(args))
-        values, details, sources = [], [], []
+        values, details, sources, marked = [], [], [], []
         try:
             for (c_type, convert), arg in zip(self._parameters, args):  # noqa: B905
                 if convert is not None:
@@ -98,13 +106,61 @@ class Intrinsic:
                 elif type(arg) is Vector and arg._type is c_type and arg._run is state.token:
                     value, detail = arg._lanes, arg._event
                     sources.append(detail)
+                    if arg._undefined is not None:
+                        marked.append(len(values))
                 else:
                     raise MismatchError
                 values.append(value)
                 details.append(detail)
         except MismatchError as mismatch:
             refuse_argument(self._prototype, len(values), args[len(values)], str(mismatch))
-        return values, details, sources
+        return values, details, sources, marked
+
+    def _begin(self, state: VectorState, values: list[Any]) -> Step:
+        """Set the CSRs as the compiler's code would before the instruction."""
+        prototype = self._prototype
+        vl = state.vlen // prototype.base.ratio
+        if prototype.instruction.takes_vl:
+            vl = state.vl = state.grant(values[-1], vl)
+        if self._vtype is not None:
+            state.vtype = self._vtype
+        floats = state.floats
+        if prototype.rounding == "frm":
+            floats = floats.rounding_by(Rounding(values[-2]))
+        elif prototype.rounding == "vxrm":
+            state.fixed.rounding = FixedRounding(values[-2])
+        active = values[0][:vl] if prototype.policy.masked else None
+        return Step(prototype.name, state, self._destination or prototype.base, vl, active, floats)
+
+    def _tracker(self, step: Step, args: tuple[Any, ...], operands: list[Any]) -> Tracker:
+        mask = _planes_of(args[0]) if self._prototype.policy.masked else {}
+        tracker = Tracker(self._prototype, step, mask, operands, [_planes_of(arg) for arg in args[self._operands]])
+        if self._prototype.instruction.moves_memory:
+            tracker.check_addresses()
+        return tracker
+
+    def _finish_without_vector(
+        self,
+        step: Step,
+        tracker: Tracker | None,
+        args: tuple[Any, ...],
+        operands: list[Any],
+        result: Any,
+        work: Any,
+        details: list[Any],
+    ) -> Any:
+        core = step.state.core
+        if self._prototype.result is None:
+            if tracker is not None:
+                tracker.after_store()
+            stored = args[self._operands][-1]
+            kept = kept_lanes(step, stored._lanes, step.vl, _planes_of(stored)) if core.keeps_lanes else None
+            core.emit(self._operation, work, tuple(details), kept)
+            return None
+        core.emit(self._operation, work, (*details, result if type(result) is int else float(result)))
+        if tracker is not None:
+            tracker.after_scalar(partial(self._prototype.instruction.shape, self._compute, step), result)
+        return result
 
     def _refuse_chip(self, state: VectorState) -> None:
         missing = " and ".join(sorted(name.capitalize() for name in self._extensions - state.extensions))
@@ -112,34 +168,18 @@ class Intrinsic:
         state.core.fail("unsupported", message, 'the generic chip "rvv" has every extension that Lanescope models')
 
 
-def _kept(lanes: np.ndarray, active: np.ndarray | None, written: int) -> Lanes:
-    states = ACTIVE * written if active is None else "".join(np.where(active, ACTIVE, MASKED))
-    return Lanes.of(lanes, states.ljust(lanes.shape[-1], TAIL))
+def _planes_of(arg: Any) -> Planes:
+    return arg._undefined.planes(arg._lanes) if type(arg) is Vector and arg._undefined is not None else {}
 
 
-def _operation(prototype: Prototype) -> Operation:
-    cost, base, policy, result = prototype.instruction.cost, prototype.base, prototype.policy, prototype.result
-    fields = [_field(name, c_type) for name, c_type in prototype.parameters]
-    if isinstance(result, ScalarType):
-        fields.append(_field("vl" if cost == "configure" else "rd", result))
-    sew = max(base.sew, 8)  # Masks are handled under any vtype with their ratio.
-    lmul = sew // base.ratio if sew >= base.ratio else f"1/{base.ratio // sew}"
-    settings: dict[str, int | str] = {"sew": sew, "lmul": lmul}
-    if isinstance(result, VectorType) and cost is not None:
-        mask_policy = (",mu" if policy.keeps_masked else ",ma") if policy.masked else ""
-        settings["policy"] = ("tu" if policy.keeps_tail else "ta") + mask_policy
-    pipe = "scalar" if cost in ("configure", None) else "memory" if prototype.instruction.moves_memory else "vector"
-    return Operation(prototype.assembly_name, pipe, tuple(fields), settings, isinstance(result, VectorType))
-
-
-def _field(name: str, c_type: CType) -> Field:
-    if isinstance(c_type, VectorType):
-        return Field(name, "value")
-    if isinstance(c_type, PointerType):
-        return Field(name, "place")
-    if name in ("vl", "frm", "vxrm"):
-        return Field(name, "setting")
-    return Field(name, "scalar", c_type.numpy_name if c_type.is_float else "")
+def _reach(prototype: Prototype, parameter: str) -> int | None:
+    """How many of a source's lanes can matter, or None for vl. Undefined ones further on need no tracking."""
+    instruction = prototype.instruction
+    if instruction.cost is None or (parameter == "vd" and prototype.policy.keeps_tail):
+        return _EVERY_LANE
+    if parameter == "vs1" and (instruction.flow is Flow.FOLDED or not instruction.takes_vl):
+        return 1
+    return _EVERY_LANE if parameter == "vs2" and instruction.shape is across_lanes else None
 
 
 def _vtype(prototype: Prototype) -> int | None:

@@ -44,6 +44,10 @@ class Prototype(NamedTuple):
         return (*before, *self.operands, *after)
 
     @property
+    def vector_types(self) -> list[VectorType]:
+        return [each for _, each in (*self.parameters, ("", self.result)) if isinstance(each, VectorType)]
+
+    @property
     def assembly_name(self) -> str:
         if self.instruction.cost == "configure":
             return "vsetvli"

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...emulator.chips.rvv import RvvChip
 from ...emulator.core import ArchitecturalState, Core
+from ...emulator.sites import Site
 from ..numerics.accrued_flags import AccruedFlags
 from ..numerics.fixed_unit import FixedUnit
 from ..numerics.float_unit import FloatUnit
@@ -30,6 +31,7 @@ class VectorState(ArchitecturalState):
         self.floats = FloatUnit(AccruedFlags(), Rounding.NEAREST_EVEN)
         self.fixed = FixedUnit()
         self.token = object()  # Marks this run's values without keeping the run alive.
+        self.last_gathers: dict[str, tuple[np.ndarray, Site]] = {}
         self._balanced = options.vl_rule == "balanced"
         self._agnostic = options.agnostic
         self._all_ones: dict[VectorType, np.ndarray] = {}

@@ -1,9 +1,10 @@
 """What a definition may know about the instruction being executed."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...emulator.memory import Buffer
 from ..numerics.float_unit import FloatUnit
 from .state import VectorState
 from .types import VectorType, mask_type
@@ -12,14 +13,26 @@ from .types import VectorType, mask_type
 Lanes = Any
 
 
+class Touched(NamedTuple):
+    """The memory that an instruction accessed: `size` bytes from `starts`, or from each of them."""
+
+    buffer: Buffer
+    starts: int | np.ndarray
+    size: int
+
+    def bytes(self) -> np.ndarray:
+        return np.add.outer(self.starts, np.arange(self.size)).ravel()
+
+
 class Step:
     """`type` is the destination's type, or the base type if the destination is no vector.
 
     `active` says which of the first `vl` lanes the mask lets through, and is None without a mask.
-    `floats` rounds as this instruction was told to.
+    `floats` rounds as this instruction was told to. A definition leaves in `touched` the memory that it accessed, and
+    in `clamped` the active lanes whose result did not fit.
     """
 
-    __slots__ = ("active", "floats", "name", "state", "type", "vl")
+    __slots__ = ("active", "clamped", "floats", "name", "state", "touched", "type", "vl")
 
     def __init__(
         self, name: str, state: VectorState, type: VectorType, vl: int, active: np.ndarray | None, floats: FloatUnit
@@ -30,6 +43,8 @@ class Step:
         self.vl = vl
         self.active = active
         self.floats = floats
+        self.touched: Touched | None = None
+        self.clamped: np.ndarray | None = None
 
     @property
     def dtype(self) -> np.dtype:
@@ -51,6 +66,12 @@ class Step:
         if operand.dtype == self.dtype:
             return operand
         return self.floats.widen(operand) if self.type.element.is_float else operand.astype(self.dtype)
+
+    def saturate(self, values: Lanes) -> np.ndarray:
+        """Clamp unbounded integers to the destination's range. If that changes any lane, vxsat is set."""
+        result = self.state.fixed.saturate(values, self.dtype)
+        self.clamped = result != values
+        return result
 
     def trim(self, vl: int) -> None:
         """Lower vl, as a fault-only-first load does."""

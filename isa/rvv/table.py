@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, TypedDict, TypeVar, Unpack
 
 from attrs import frozen
 
+from .flow import Flow
 from .forms import Form
 from .shapes import Shape, on_active_lanes
 from .types import VectorType
@@ -38,8 +39,8 @@ class Instruction:
 
     `compute` is the lane arithmetic, and its docstring the instruction's meaning. It takes the form's operands, after
     a `Step` if its first parameter is called `step`. `cost` names an entry of a chip's costs, and is None for an
-    intrinsic that only changes a type. `rounding` is the CSR by which it rounds. `mnemonic` may mention types, as
-    "vle{base.sew}" does.
+    intrinsic that only changes a type. `rounding` is the CSR by which it rounds, and `flow` says how undefined bits
+    pass through it. `mnemonic` may mention types, as "vle{base.sew}" does.
     """
 
     mnemonic: str
@@ -49,6 +50,7 @@ class Instruction:
     chapter: str
     cost: str | None
     shape: Shape = on_active_lanes
+    flow: Flow = Flow.LANE
     policies: tuple[Policy, ...] = (PLAIN, M, TU, TUM, TUMU, MU)
     rounding: Literal["frm", "vxrm"] | None = None
     takes_vl: bool = True
@@ -66,6 +68,7 @@ class Instruction:
 class Traits(TypedDict, total=False):
     cost: str | None
     shape: Shape
+    flow: Flow
     policies: tuple[Policy, ...]
     rounding: Literal["frm", "vxrm"] | None
     takes_vl: bool

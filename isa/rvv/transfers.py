@@ -6,7 +6,8 @@ from ...emulator import access
 from ...emulator.dtypes import wrap_integer
 from ...emulator.memory import Buffer
 from ...emulator.pointers import Pointer, as_pointer, resolve
-from .step import Step
+from .collisions import check_collisions, note_gather
+from .step import Step, Touched
 from .types import PTRDIFF
 
 
@@ -16,8 +17,13 @@ def load(step: Step, base: Pointer | None, offsets: np.ndarray | None = None) ->
     size = _segment_bytes(step)
     if offsets is None and step.active is None:
         data = access.read(buffer, start, step.vl * size, step.name).copy()
+        step.touched = Touched(buffer, start, data.size)
     else:
-        data = access.gather(buffer, _positions(step, start, offsets), size, step.name, step.lane_numbers()).ravel()
+        positions = _positions(step, start, offsets)
+        data = access.gather(buffer, positions, size, step.name, step.lane_numbers()).ravel()
+        step.touched = Touched(buffer, positions, size)
+        if offsets is not None:
+            note_gather(step, buffer, positions)
     elements = data.view(step.dtype)
     return elements if step.type.fields == 1 else elements.reshape(-1, step.type.fields).T.copy()
 
@@ -28,9 +34,13 @@ def store(step: Step, base: Pointer | None, values: np.ndarray, offsets: np.ndar
     data = np.ascontiguousarray(values.T).view(np.uint8)
     if offsets is None and step.active is None:
         access.writable(buffer, start, data.size, step.name)[:] = data.ravel()
+        step.touched = Touched(buffer, start, data.size)
     else:
-        rows = data.reshape(-1, _segment_bytes(step))
-        access.scatter(buffer, _positions(step, start, offsets), rows, step.name, step.lane_numbers())
+        positions, rows = _positions(step, start, offsets), data.reshape(-1, _segment_bytes(step))
+        access.scatter(buffer, positions, rows, step.name, step.lane_numbers())
+        step.touched = Touched(buffer, positions, rows.shape[1])
+        if offsets is not None:
+            check_collisions(step, buffer, positions, rows)
 
 
 def lanes_before_fault(step: Step, base: Pointer | None) -> int:
@@ -41,11 +51,15 @@ def lanes_before_fault(step: Step, base: Pointer | None) -> int:
 
 
 def load_bytes(step: Step, base: Pointer | None, count: int) -> np.ndarray:
-    return access.read(*resolve(as_pointer(base, f"the address of {step.name}")), count, step.name)
+    buffer, start = _locate(step, base, None)
+    step.touched = Touched(buffer, start, count)
+    return access.read(buffer, start, count, step.name)
 
 
 def store_bytes(step: Step, base: Pointer | None, data: np.ndarray) -> None:
-    access.writable(*resolve(as_pointer(base, f"the address of {step.name}")), data.size, step.name)[:] = data
+    buffer, start = _locate(step, base, None)
+    step.touched = Touched(buffer, start, data.size)
+    access.writable(buffer, start, data.size, step.name)[:] = data
 
 
 def _segment_bytes(step: Step) -> int:
@@ -61,7 +75,7 @@ def _positions(step: Step, start: int, offsets: np.ndarray | None) -> np.ndarray
 
 def _locate(step: Step, base: Pointer | None, offsets: np.ndarray | None) -> tuple[Buffer, int]:
     buffer, start = resolve(base or as_pointer(base, f"the address of {step.name}"))
-    width = step.type.sew // 8
+    width = step.dtype.itemsize
     excess = (buffer.start + start) % width
     if excess if offsets is None else ((offsets % width + excess) % width).any():
         message = f"{step.name} accesses {width}-byte elements of {buffer.describe()} at a misaligned address"

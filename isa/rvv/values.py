@@ -1,22 +1,28 @@
 """Vector values, as Python kernels hold them."""
 
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
 from ...emulator.core import fail
 from .types import VectorType
 
+if TYPE_CHECKING:
+    from .undefined import Undefined
+
 
 class Vector:
     """An immutable vector, mask or tuple of vectors. `np.asarray(value)` shows all its lanes."""
 
-    __slots__ = ("_event", "_lanes", "_run", "_type")
+    __slots__ = ("_event", "_lanes", "_run", "_type", "_undefined")
     __array_ufunc__ = None  # Otherwise `np.float32(2) * value` would quietly compute outside the machine.
 
-    def __init__(self, type: VectorType, lanes: np.ndarray, event: int, run: object) -> None:
+    def __init__(
+        self, type: VectorType, lanes: np.ndarray, undefined: "Undefined | None", event: int, run: object
+    ) -> None:
         self._type = type
         self._lanes = lanes
+        self._undefined = undefined
         self._event = event
         self._run = run
 

@@ -1,5 +1,6 @@
 """Conversions to and from floats. A form spells the result's kind and then the source's: x, xu (unsigned) or f."""
 
+from ...numerics.conversions import fits, round_to_whole
 from ...numerics.rounding import Rounding
 from ..forms import Form, form, like, same, wide
 from ..step import Lanes, Step
@@ -31,6 +32,8 @@ def _from_integers(letter: str, times: int) -> tuple[Form, Form]:
 @define("vfncvt", UNSIGNED, form("xu_f_w", same, vs2=_wide_float))
 def to_integer(step: Step, vs2: Lanes) -> Lanes:
     """Round to an integer. A value out of range is clamped, NaN gives the largest integer, and both are invalid."""
+    if step.state.core.keeps_lanes:
+        step.clamped = ~fits(round_to_whole(vs2, step.floats.rounding), step.dtype)
     return step.floats.to_integer(vs2, step.dtype)
 
 
@@ -40,7 +43,8 @@ def to_integer(step: Step, vs2: Lanes) -> Lanes:
 @define("vfncvt", UNSIGNED, form("rtz_xu_f_w", same, vs2=_wide_float), rounding=None)
 def truncate_to_integer(step: Step, vs2: Lanes) -> Lanes:
     """Round towards zero, as a C cast does. A value out of range is clamped, and NaN gives the largest integer."""
-    return step.floats.rounding_by(Rounding.TOWARD_ZERO).to_integer(vs2, step.dtype)
+    step.floats = step.floats.rounding_by(Rounding.TOWARD_ZERO)
+    return to_integer(step, vs2)
 
 
 @define("vfcvt", FLOATS, *_from_integers("v", 1))

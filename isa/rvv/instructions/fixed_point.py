@@ -13,14 +13,14 @@ define = Chapter("chapter 12, fixed-point arithmetic", cost="integer", rounding=
 @define("vsaddu", UNSIGNED, VV, VX, rounding=None)
 def saturating_add(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Add, and clamp to the type's range. Clamping sets vxsat."""
-    return step.state.fixed.saturate(unbounded(vs2) + unbounded(vs1), step.dtype)
+    return step.saturate(unbounded(vs2) + unbounded(vs1))
 
 
 @define("vssub", SIGNED, VV, VX, rounding=None)
 @define("vssubu", UNSIGNED, VV, VX, rounding=None)
 def saturating_subtract(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Subtract, and clamp to the type's range. Clamping sets vxsat."""
-    return step.state.fixed.saturate(unbounded(vs2) - unbounded(vs1), step.dtype)
+    return step.saturate(unbounded(vs2) - unbounded(vs1))
 
 
 @define("vaadd", SIGNED, VV, VX)
@@ -40,8 +40,7 @@ def averaging_subtract(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
 @define("vsmul", SIGNED, VV, VX, cost="multiply")
 def fractional_multiply(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Multiply fractions between -1 and 1: the product shifted right by SEW - 1, rounded, then clamped."""
-    fixed = step.state.fixed
-    return fixed.saturate(fixed.round_off(unbounded(vs2) * unbounded(vs1), width(vs2) - 1), step.dtype)
+    return step.saturate(step.state.fixed.round_off(unbounded(vs2) * unbounded(vs1), width(vs2) - 1))
 
 
 @define("vssra", SIGNED, *SHIFTS)
@@ -55,7 +54,7 @@ def scaling_shift(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
 @define("vnclipu", UNSIGNED, *NARROWING_SHIFTS)
 def narrowing_clip(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift wide lanes right, round as vxrm says, and clamp to half the width. Clamping sets vxsat."""
-    return step.state.fixed.saturate(_shifted(step, vs2, vs1), step.dtype)
+    return step.saturate(_shifted(step, vs2, vs1))
 
 
 def _shifted(step: Step, values: Lanes, amount: Lanes) -> Lanes:

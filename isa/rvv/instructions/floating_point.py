@@ -4,6 +4,7 @@ import numpy as np
 
 from ...numerics.estimates import reciprocal_estimate, reciprocal_root_estimate
 from ...numerics.formats import format_of
+from ..flow import Flow
 from ..forms import (
     ACCUMULATE_VV,
     COMPARE_VF,
@@ -40,7 +41,6 @@ BFLOAT_ACCUMULATE = (
     form("vf", _float32, vd=_float32, vs1=element, vs2=same),
 )
 COMPARISON: Traits = {"cost": "compare", "policies": MASK_RESULT, "rounding": None}
-COPYING: Traits = {"cost": "logic", "policies": UNMASKED, "rounding": None}
 
 
 @define("vfadd", FLOATS, VV, VF)
@@ -180,31 +180,31 @@ def maximum(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     return step.floats.maximum(vs2, vs1)
 
 
-@define("vfsgnj", FLOATS, VV, VF, rounding=None)
+@define("vfsgnj", FLOATS, VV, VF, rounding=None, flow=Flow.BITS)
 def inject_sign(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Give the first operand the sign of the second. No other bit changes, even of a NaN."""
     return np.copysign(vs2, vs1)
 
 
-@define("vfsgnjn", FLOATS, VV, VF, rounding=None)
+@define("vfsgnjn", FLOATS, VV, VF, rounding=None, flow=Flow.BITS)
 def inject_opposite_sign(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Give the first operand the opposite of the second's sign. No other bit changes, even of a NaN."""
     return np.copysign(vs2, -vs1)
 
 
-@define("vfsgnjx", FLOATS, VV, VF, rounding=None)
+@define("vfsgnjx", FLOATS, VV, VF, rounding=None, flow=Flow.BITS)
 def multiply_signs(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Flip the first operand's sign where the second is negative. No other bit changes, even of a NaN."""
     return np.where(np.signbit(vs1), -vs2, vs2)
 
 
-@define("vfneg", FLOATS, V, rounding=None)
+@define("vfneg", FLOATS, V, rounding=None, flow=Flow.BITS)
 def negate(vs2: Lanes) -> Lanes:
     """Flip the sign bit."""
     return -vs2
 
 
-@define("vfabs", FLOATS, V, rounding=None)
+@define("vfabs", FLOATS, V, rounding=None, flow=Flow.BITS)
 def absolute(vs2: Lanes) -> Lanes:
     """Clear the sign bit."""
     return np.abs(vs2)
@@ -258,5 +258,6 @@ def classify(step: Step, vs2: Lanes) -> Lanes:
     return (1 << bit).astype(step.dtype)
 
 
-define("vfmerge", FLOATS + BFLOATS, form("vfm", same, vs2=same, rs1=element, v0=mask), **COPYING)(integer.merge)
-define("vfmv", FLOATS + BFLOATS, form("v_f", same, rs1=element), **COPYING)(integer.move)
+_MOVABLE, _VFM = FLOATS + BFLOATS, form("vfm", same, vs2=same, rs1=element, v0=mask)
+define("vfmerge", _MOVABLE, _VFM, cost="logic", policies=UNMASKED, rounding=None, flow=Flow.STEERED)(integer.merge)
+define("vfmv", _MOVABLE, form("v_f", same, rs1=element), cost="logic", policies=UNMASKED, rounding=None)(integer.move)

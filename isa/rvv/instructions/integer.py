@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...numerics.integers import as_unsigned, low_bits, shift_amount, trunc_div, trunc_rem, unbounded, width
+from ..flow import Flow
 from ..forms import (
     ACCUMULATE_VV,
     BOTH_TYPES,
@@ -95,16 +96,16 @@ def widening_subtract(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     return step.extend(vs2) - step.extend(vs1)
 
 
-@define("vwcvt", SIGNED, form("x_x_v", wide, vs2=same))
-@define("vwcvtu", UNSIGNED, form("x_x_v", wide, vs2=same))
-@define("vsext", SIGNED, *EXTENSIONS)
-@define("vzext", UNSIGNED, *EXTENSIONS)
+@define("vwcvt", SIGNED, form("x_x_v", wide, vs2=same), flow=Flow.BITS)
+@define("vwcvtu", UNSIGNED, form("x_x_v", wide, vs2=same), flow=Flow.BITS)
+@define("vsext", SIGNED, *EXTENSIONS, flow=Flow.BITS)
+@define("vzext", UNSIGNED, *EXTENSIONS, flow=Flow.BITS)
 def extend(step: Step, vs2: Lanes) -> Lanes:
     """Give the same numbers in wider lanes."""
     return step.extend(vs2)
 
 
-@define("vncvt", INTEGERS, form("x_x_w", same, vs2=wide))
+@define("vncvt", INTEGERS, form("x_x_w", same, vs2=wide), flow=Flow.BITS)
 def narrow(step: Step, vs2: Lanes) -> Lanes:
     """Keep the low half of each lane."""
     return vs2.astype(step.dtype)
@@ -135,45 +136,45 @@ def borrow_out(vs2: Lanes, vs1: Lanes, v0: Any = False) -> Lanes:
     return (as_unsigned(vs2) < as_unsigned(vs1)) | (v0 & (vs2 == vs1))
 
 
-@define("vand", INTEGERS, VV, VX, cost="logic")
+@define("vand", INTEGERS, VV, VX, cost="logic", flow=Flow.BITS)
 def bitwise_and(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Bitwise and."""
     return vs2 & vs1
 
 
-@define("vor", INTEGERS, VV, VX, cost="logic")
+@define("vor", INTEGERS, VV, VX, cost="logic", flow=Flow.BITS)
 def bitwise_or(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Bitwise or."""
     return vs2 | vs1
 
 
-@define("vxor", INTEGERS, VV, VX, cost="logic")
+@define("vxor", INTEGERS, VV, VX, cost="logic", flow=Flow.BITS)
 def bitwise_xor(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Bitwise exclusive or."""
     return vs2 ^ vs1
 
 
-@define("vnot", INTEGERS, form("v", same, vs=same), cost="logic")
+@define("vnot", INTEGERS, form("v", same, vs=same), cost="logic", flow=Flow.BITS)
 def bitwise_not(vs: Lanes) -> Lanes:
     """Invert every bit."""
     return ~vs
 
 
-@define("vsll", INTEGERS, *SHIFTS, cost="logic")
+@define("vsll", INTEGERS, *SHIFTS, cost="logic", flow=Flow.STEERED)
 def shift_left(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift left. Only the low log2(SEW) bits of the amount count."""
     return vs2 << shift_amount(vs1, vs2)
 
 
-@define("vsra", SIGNED, *SHIFTS, cost="logic")
-@define("vsrl", UNSIGNED, *SHIFTS, cost="logic")
+@define("vsra", SIGNED, *SHIFTS, cost="logic", flow=Flow.STEERED)
+@define("vsrl", UNSIGNED, *SHIFTS, cost="logic", flow=Flow.STEERED)
 def shift_right(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift right, filling with the sign (vsra) or zeros (vsrl). Only the low log2(SEW) bits of the amount count."""
     return vs2 >> shift_amount(vs1, vs2)
 
 
-@define("vnsra", SIGNED, *NARROWING_SHIFTS, cost="logic")
-@define("vnsrl", UNSIGNED, *NARROWING_SHIFTS, cost="logic")
+@define("vnsra", SIGNED, *NARROWING_SHIFTS, cost="logic", flow=Flow.STEERED)
+@define("vnsrl", UNSIGNED, *NARROWING_SHIFTS, cost="logic", flow=Flow.STEERED)
 def narrowing_shift_right(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift wide lanes right and keep the low half. Only the low log2(2 * SEW) bits of the amount count."""
     return shift_right(vs2, vs1).astype(step.dtype)
@@ -302,15 +303,15 @@ def widening_multiply_accumulate(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) 
     return step.extend(vs1) * step.extend(vs2) + vd
 
 
-@define("vmerge", NUMBERS, VVM, cost="logic", policies=UNMASKED)
-@define("vmerge", INTEGERS, VXM, cost="logic", policies=UNMASKED)
+@define("vmerge", NUMBERS, VVM, cost="logic", policies=UNMASKED, flow=Flow.STEERED)
+@define("vmerge", INTEGERS, VXM, cost="logic", policies=UNMASKED, flow=Flow.STEERED)
 def merge(vs2: Lanes, vs1: Lanes, v0: Lanes) -> Lanes:
     """Take the second operand where mask v0 is set, and the first elsewhere."""
     return np.where(v0, vs1, vs2)
 
 
-@define("vmv", NUMBERS, form("v_v", same, vs1=same), cost="logic", policies=UNMASKED)
-@define("vmv", INTEGERS, form("v_x", same, rs1=element), cost="logic", policies=UNMASKED)
+@define("vmv", NUMBERS, form("v_v", same, vs1=same), cost="logic", policies=UNMASKED, flow=Flow.BITS)
+@define("vmv", INTEGERS, form("v_x", same, rs1=element), cost="logic", policies=UNMASKED, flow=Flow.BITS)
 def move(step: Step, source: Lanes) -> Lanes:
     """Copy a vector, or put a scalar in every lane."""
     return np.full(step.vl, source, step.dtype)

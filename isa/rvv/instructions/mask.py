@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from ..flow import Flow
 from ..forms import always, form, mask, same
 from ..shapes import as_given
 from ..step import Lanes, Step
 from ..table import MASK_RESULT, NO_DESTINATION, NO_POLICY, Chapter, Traits
 from ..types import LONG, MASKS, UNSIGNED, UNSIGNED_LONG
 
-define = Chapter("chapter 15, masks", cost="mask")
+define = Chapter("chapter 15, masks", cost="mask", flow=Flow.BITS)
 
 MM = form("mm", same, vs2=same, vs1=same)
 UNARY = form("m", same, vs=same)
@@ -101,31 +102,38 @@ def find_first(step: Step, vs2: Lanes) -> int:
     return int(found[0]) if found.size else -1
 
 
-@define("vmsbf", MASKS, SCAN, policies=MASK_RESULT)
+@define("vmsbf", MASKS, SCAN, policies=MASK_RESULT, flow=Flow.RUNNING)
 def set_before_first(vs2: Lanes) -> Lanes:
     """Set the bits before the first set bit, or all of them if there is none."""
     return np.cumsum(vs2) == 0
 
 
-@define("vmsif", MASKS, SCAN, policies=MASK_RESULT)
+@define("vmsif", MASKS, SCAN, policies=MASK_RESULT, flow=Flow.RUNNING)
 def set_including_first(vs2: Lanes) -> Lanes:
     """Set the bits up to and including the first set bit, or all of them if there is none."""
     return np.cumsum(vs2) - vs2 == 0
 
 
-@define("vmsof", MASKS, SCAN, policies=MASK_RESULT)
+@define("vmsof", MASKS, SCAN, policies=MASK_RESULT, flow=Flow.FIRST)
 def set_only_first(vs2: Lanes) -> Lanes:
     """Keep only the first set bit."""
     return vs2 & (np.cumsum(vs2) == 1)
 
 
-@define("viota", UNSIGNED, form("m", same, vs2=mask), cost="integer")
+@define("viota", UNSIGNED, form("m", same, vs2=mask), cost="integer", flow=Flow.RUNNING)
 def count_before(step: Step, vs2: Lanes) -> Lanes:
     """Give each lane the number of set bits before it."""
-    return (np.cumsum(vs2) - vs2).astype(step.dtype)
+    return _wrapped(step, np.cumsum(vs2) - vs2)
 
 
 @define("vid", UNSIGNED, form("v", same), cost="integer")
 def lane_number(step: Step) -> Lanes:
     """Give each lane its own number."""
-    return step.lane_numbers().astype(step.dtype)
+    return _wrapped(step, step.lane_numbers())
+
+
+def _wrapped(step: Step, counts: Lanes) -> Lanes:
+    """Eight bits cannot number more than 256 lanes."""
+    result = counts.astype(step.dtype)
+    step.clamped = result != counts
+    return result

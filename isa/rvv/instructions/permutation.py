@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from ..flow import Flow
 from ..forms import BOTH_TYPES, VF, VX, element, form, like, mask, same, size, unsigned
 from ..shapes import across_lanes, as_given
 from ..step import Lanes, Step
 from ..table import NO_POLICY, UNMASKED, Chapter, Traits
 from ..types import FLOATS, INTEGERS, NUMBERS
 
-define = Chapter("chapter 16, permutations", cost="slide", shape=across_lanes)
+define = Chapter("chapter 16, permutations", cost="slide", shape=across_lanes, flow=Flow.BITS)
 
 TO_SCALAR: Traits = {"cost": "to_scalar", "shape": as_given, "policies": NO_POLICY, "takes_vl": False}
 
@@ -56,16 +57,18 @@ def slide_one_down(step: Step, vs2: Lanes, rs1: Lanes) -> Lanes:
     return np.append(vs2[1 : step.vl], rs1)
 
 
-@define("vrgather", NUMBERS, form("vv", same, vs2=same, vs1=unsigned), cost="gather")
-@define("vrgather", NUMBERS, form("vx", same, vs2=same, vs1=size))
-@define("vrgatherei16", NUMBERS, form("vv", same, vs2=same, vs1=like("u", sew=16)), cost="gather")
+@define("vrgather", NUMBERS, form("vv", same, vs2=same, vs1=unsigned), cost="gather", flow=Flow.STEERED)
+@define("vrgather", NUMBERS, form("vx", same, vs2=same, vs1=size), flow=Flow.STEERED)
+@define("vrgatherei16", NUMBERS, form("vv", same, vs2=same, vs1=like("u", sew=16)), cost="gather", flow=Flow.STEERED)
 def gather(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Give each lane the lane of vs2 that vs1 numbers. Sources may lie past vl, and those past VLMAX read as zero."""
     index = np.minimum(np.broadcast_to(vs1, vs2.shape).astype(np.uint64), vs2.size)
     return np.append(vs2, np.zeros(1, vs2.dtype))[index]
 
 
-@define("vcompress", NUMBERS, form("vm", same, vs2=same, vs1=mask), cost="compress", policies=UNMASKED)
+@define(
+    "vcompress", NUMBERS, form("vm", same, vs2=same, vs1=mask), cost="compress", policies=UNMASKED, flow=Flow.PACKED
+)
 def compress(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Pack the lanes whose bit in vs1 is set at the start. The tail begins right after them."""
     return vs2[: step.vl][vs1[: step.vl]]

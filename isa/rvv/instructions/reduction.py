@@ -4,13 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..flow import Flow
 from ..forms import BOTH_TYPES, Form, form, same
 from ..shapes import reducing
 from ..step import Lanes, Step
 from ..table import PLAIN, TU, TUM, Chapter, M
 from ..types import FLOATS, INTEGERS, SIGNED, UNSIGNED, VectorType, vector_type
 
-define = Chapter("chapter 14, reductions", cost="reduce", shape=reducing, policies=(PLAIN, M, TU, TUM))
+define = Chapter(
+    "chapter 14, reductions", cost="reduce", shape=reducing, flow=Flow.FOLDED, policies=(PLAIN, M, TU, TUM)
+)
 
 
 def _into_one_register(times: int) -> Form:

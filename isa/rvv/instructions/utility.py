@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from ....emulator.core import fail
+from ..flow import Flow
 from ..forms import BOTH_TYPES, Form, VectorRelation, form, like, same, size
 from ..shapes import as_given
 from ..step import Lanes, Step
@@ -26,7 +27,9 @@ from ..types import (
     vector_type,
 )
 
-define = Chapter("utilities of the C intrinsics", cost=None, shape=as_given, policies=NO_POLICY, takes_vl=False)
+define = Chapter(
+    "utilities of the C intrinsics", cost=None, shape=as_given, flow=Flow.BITS, policies=NO_POLICY, takes_vl=False
+)
 
 _FACTORS = (2, 4, 8, 16, 32, 64)
 

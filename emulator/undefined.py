@@ -1,0 +1,126 @@
+"""Undefined data in global memory: where each such byte came from, and the reports when one reaches a result."""
+
+import gc
+import weakref
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+
+from .findings import Finding, Related
+from .memory import Buffer
+from .sites import Site
+from .text import spans
+
+if TYPE_CHECKING:
+    from .core import Core
+
+
+class Origin(NamedTuple):
+    """Why some data is undefined: the finding that it draws, and the lines that explain it."""
+
+    code: str
+    history: tuple[Related, ...]
+    help: str
+    note: str = ""
+
+    def report(self, core: "Core", use: str) -> None:
+        """`use` says how the data reached a result at the line now running."""
+        core.report(self.code, self._message(use), self.help, related=self.history)
+
+    def finding(self, site: Site, use: str) -> Finding:
+        return Finding.at(site, self.code, self._message(use), self.help, self.history)
+
+    def _message(self, use: str) -> str:
+        return f"{use}\n{self.note}" if self.note else use
+
+
+class _Store(NamedTuple):
+    """An instruction that wrote undefined bytes, and the view of the array that it wrote through."""
+
+    origin: Origin
+    site: Site
+    name: str
+    described: str
+    start: int
+    itemsize: int
+
+
+class _Shadow:
+    """For each byte of an allocation: the store that made it undefined (or 0), and the value which that left.
+
+    A kernel may overwrite an array of its own with NumPy, unseen. A mark counts only while its value is still there.
+    """
+
+    def __init__(self, allocation: np.ndarray, owner: dict[int, "_Shadow"]) -> None:
+        low, high = byte_bounds(allocation)
+        self.stores = np.zeros(high - low, np.uint32)  # Pages that stay zero take no memory.
+        self.values = np.zeros(high - low, np.uint8)
+        key = id(allocation)
+        self.allocation = weakref.ref(allocation, lambda _: owner.pop(key, None))
+
+
+class MemoryMarks:
+    """One run's undefined bytes. Positions are byte offsets in a buffer, as a slice or an array."""
+
+    def __init__(self) -> None:
+        self._shadows: dict[int, _Shadow] = {}
+        self._numbers: dict[_Store, int] = {}
+        self._stores: list[_Store] = []
+
+    def concern(self, buffer: Buffer) -> bool:
+        """Whether any byte that `buffer` reaches may be undefined. If not, accesses to it need no tracking."""
+        return bool(buffer.slack) or id(buffer.allocation) in self._shadows
+
+    def read(self, buffer: Buffer, positions: np.ndarray, core: "Core") -> dict[Origin, np.ndarray]:
+        """Which of the bytes at `positions` are undefined, by origin."""
+        found: dict[Origin, np.ndarray] = {}
+        inside = positions < buffer.bytes.size
+        if not inside.all():
+            history = (Related.at(core.site(), f"this reads past the end of `{buffer.name}`, into its slack"),)
+            found[Origin("unwritten-data", history, "use only the elements inside the array")] = ~inside
+        shadow = self._shadows.get(id(buffer.allocation))
+        if shadow is None or not inside.any():
+            return found
+        safe = np.where(inside, positions, 0)
+        unchanged = shadow.values[safe + buffer.start] == buffer.bytes[safe]
+        numbers = shadow.stores[safe + buffer.start] * (inside & unchanged)
+        for number in np.unique(numbers[numbers > 0]):
+            origin = self._stores[number - 1].origin
+            found[origin] = found.get(origin, False) | (numbers == number)
+        return found
+
+    def clear(self, buffer: Buffer, positions: slice | np.ndarray) -> None:
+        """Note that these bytes have been given defined values."""
+        shadow = self._shadows.get(id(buffer.allocation))
+        if shadow is not None and shadow.stores[buffer.start :][positions].any():
+            shadow.stores[buffer.start :][positions] = 0
+
+    def mark(self, buffer: Buffer, positions: np.ndarray, origin: Origin, site: Site, name: str) -> None:
+        """Note that the instruction `name` has just written undefined data to these bytes."""
+        store = _Store(origin, site, name, buffer.describe(), buffer.start, buffer.dtype.itemsize)
+        if store not in self._numbers:
+            self._stores.append(store)
+            self._numbers[store] = len(self._stores)
+        key = id(buffer.allocation)
+        if key not in self._shadows:
+            self._shadows[key] = _Shadow(buffer.allocation, self._shadows)
+        self._shadows[key].stores[positions + buffer.start] = self._numbers[store]
+        self._shadows[key].values[positions + buffer.start] = buffer.bytes[positions]
+
+    def left_at_exit(self) -> list[Finding]:
+        """A finding for each store whose undefined bytes are still in an array that outlives the kernel."""
+        if any(shadow.stores.any() for shadow in list(self._shadows.values())):
+            gc.collect()  # The kernel's own scratch arrays are no result, even if a cycle still holds them.
+        findings = []
+        for shadow in list(self._shadows.values()):
+            positions = np.flatnonzero(shadow.stores)
+            allocation = shadow.allocation()
+            if allocation is not None and allocation.flags.c_contiguous:
+                positions = positions[allocation.reshape(-1).view(np.uint8)[positions] == shadow.values[positions]]
+            for number in np.unique(shadow.stores[positions]):
+                store = self._stores[number - 1]
+                elements = (positions[shadow.stores[positions] == number] - store.start) // store.itemsize
+                use = f"{store.name} leaves undefined data in {spans('element', elements)} of {store.described}"
+                findings.append(store.origin.finding(store.site, use))
+        return findings

@@ -1,0 +1,86 @@
+"""How undefined bits flow through an instruction.
+
+A value's undefined bits are kept as planes: for each origin, an array like the value's with those bits set. The rules
+here take the planes of the operands, and give those of what the instruction's shape returns.
+"""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+from ...emulator.undefined import Origin
+from .step import Step
+
+Planes = dict[Origin, np.ndarray]
+Evaluate = Callable[[list[Any]], Any]
+
+
+class Flow(Enum):
+    LANE = auto()  # One undefined bit spoils its whole lane, as in arithmetic.
+    BITS = auto()  # Bits are moved or combined one by one, so a defined 0 can `and` an undefined bit away.
+    STEERED = auto()  # As BITS, but the last operand is an index, a shift or a choice, and spoils its lane.
+    RUNNING = auto()  # As BITS, and each lane depends on which of the lanes before it are active.
+    FIRST = auto()  # As RUNNING, and an undefined bit may be the first set one unless a defined one comes before.
+    PACKED = auto()  # As BITS, but the last operand spoils everything that is packed from its lane on.
+    FOLDED = auto()  # Any active lane spoils the one result.
+
+
+def raw(lanes: np.ndarray) -> np.ndarray:
+    return lanes if lanes.dtype == bool else lanes.view(f"u{lanes.itemsize}")
+
+
+def whole_lanes(chosen: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """A plane for the array `like`, with every bit set in the chosen lanes."""
+    nothing = np.zeros_like(raw(like))
+    return np.where(chosen, ~nothing, nothing)
+
+
+def add_plane(planes: Planes, origin: Origin, bits: np.ndarray) -> None:
+    if bits.any():
+        planes[origin] = planes[origin] | bits if origin in planes else bits
+
+
+def propagate(
+    flow: Flow, evaluate: Evaluate, step: Step, operands: list[Any], sources: list[Planes], result: np.ndarray
+) -> Planes:
+    """`evaluate` runs the instruction on other operands. It is called only for flows whose instructions set no flag."""
+    planes: Planes = {}
+    spoiling = sources if flow is Flow.LANE else sources[-1:] if flow is Flow.STEERED else []
+    for source in spoiling:
+        for origin, bits in source.items():
+            add_plane(planes, origin, whole_lanes(step.active_part(bits) != 0, result))
+    if flow is Flow.FIRST and sources[0]:
+        surely_set = step.active_part(operands[0] & ~np.logical_or.reduce(list(sources[0].values())))
+        for origin, bits in sources[0].items():
+            add_plane(planes, origin, step.active_part(bits) & (np.cumsum(surely_set) == 0))
+    moved = sources[:1] if flow is Flow.PACKED else sources[: len(sources) - len(spoiling)]
+    if any(moved):
+        _by_trial(evaluate, operands, moved, planes)
+    return planes
+
+
+def _by_trial(evaluate: Evaluate, operands: list[Any], sources: list[Planes], planes: Planes) -> None:
+    """Flip one plane at a time, with all other undefined bits at 0 and then at 1. What changes depends on it."""
+    marked = {id(operand): source for operand, source in zip(operands, sources, strict=False) if source}
+
+    def outcome(background: bool, flipped: tuple[int, Origin] | None = None) -> np.ndarray:
+        trial = list(operands)
+        for index, operand in enumerate(operands[: len(sources)]):
+            for origin, bits in marked.get(id(operand), {}).items():
+                # A value passed twice flips in both places, so `vxor(x, x)` is defined.
+                is_set = background != (flipped == (id(operand), origin))
+                trial[index] = (raw(trial[index]) | bits if is_set else raw(trial[index]) & ~bits).view(operand.dtype)
+        return as_lanes(evaluate(trial))
+
+    for background in (False, True):
+        usual = raw(outcome(background))
+        for key, source in marked.items():
+            for origin in source:
+                add_plane(planes, origin, usual ^ raw(outcome(background, (key, origin))))
+
+
+def as_lanes(result: Any) -> np.ndarray:
+    """A scalar result as one lane."""
+    return np.array([result % (1 << 64)], np.uint64) if isinstance(result, int) else np.atleast_1d(result)

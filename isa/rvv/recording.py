@@ -1,0 +1,53 @@
+"""What the trace and the timing model are told about an intrinsic."""
+
+import numpy as np
+
+from ...emulator.events import ACTIVE, CLAMPED, MASKED, ORDINARY, TAIL, UNDEFINED, Field, Lanes, Operation
+from ...emulator.timing.in_order import Demand
+from .flow import Planes
+from .prototypes import Prototype
+from .step import Step
+from .types import CType, PointerType, ScalarType, VectorType
+
+
+def kept_lanes(step: Step, lanes: np.ndarray, written: int, undefined: Planes) -> Lanes:
+    """`written` is the number of lanes before the tail, where there is no mask to show it."""
+    states = ACTIVE * written if step.active is None else "".join(np.where(step.active, ACTIVE, MASKED))
+    notes = np.full(lanes.shape, ORDINARY)
+    if step.clamped is not None:
+        notes[step.lane_numbers()[step.clamped]] = CLAMPED
+    for bits in undefined.values():
+        notes[bits != 0] = UNDEFINED
+    noted = "".join(notes.ravel()) if (notes != ORDINARY).any() else ""
+    return Lanes.of(lanes, states.ljust(lanes.shape[-1], TAIL), noted)
+
+
+def demand_of(prototype: Prototype) -> Demand:
+    base = prototype.base
+    lane_bits = [each.sew * each.fields for each in prototype.vector_types if each.ratio == base.ratio]
+    return Demand(prototype.instruction.cost, max(lane_bits, default=1), base.ratio, base.fields)
+
+
+def operation_of(prototype: Prototype) -> Operation:
+    cost, base, policy, result = prototype.instruction.cost, prototype.base, prototype.policy, prototype.result
+    fields = [_field(name, c_type) for name, c_type in prototype.parameters]
+    if isinstance(result, ScalarType):
+        fields.append(_field("vl" if cost == "configure" else "rd", result))
+    sew = max(base.sew, 8)  # Masks are handled under any vtype with their ratio.
+    lmul = sew // base.ratio if sew >= base.ratio else f"1/{base.ratio // sew}"
+    settings: dict[str, int | str] = {"sew": sew, "lmul": lmul}
+    if isinstance(result, VectorType) and cost is not None:
+        mask_policy = (",mu" if policy.keeps_masked else ",ma") if policy.masked else ""
+        settings["policy"] = ("tu" if policy.keeps_tail else "ta") + mask_policy
+    pipe = "scalar" if cost in ("configure", None) else "memory" if prototype.instruction.moves_memory else "vector"
+    return Operation(prototype.assembly_name, pipe, tuple(fields), settings, isinstance(result, VectorType))
+
+
+def _field(name: str, c_type: CType) -> Field:
+    if isinstance(c_type, VectorType):
+        return Field(name, "value")
+    if isinstance(c_type, PointerType):
+        return Field(name, "place")
+    if name in ("vl", "frm", "vxrm"):
+        return Field(name, "setting")
+    return Field(name, "scalar", c_type.numpy_name if c_type.is_float else "")

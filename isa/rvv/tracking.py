@@ -1,0 +1,152 @@
+"""Follows undefined bits through one executed instruction, and reports those that reach a result."""
+
+import numpy as np
+
+from ...emulator.findings import Related
+from ...emulator.text import spans
+from ...emulator.undefined import Origin
+from .flow import Evaluate, Flow, Planes, add_plane, as_lanes, propagate, raw, whole_lanes
+from .prototypes import Prototype
+from .step import Lanes, Step
+from .undefined import Scattered, masked_origin, other_origin, scattered, tail_origin
+
+
+class Tracker:
+    """Made before the instruction runs, with the planes of its mask and of each operand."""
+
+    def __init__(
+        self, prototype: Prototype, step: Step, mask: Planes, operands: list[Lanes], sources: list[Planes]
+    ) -> None:
+        self._prototype = prototype
+        self._step = step
+        self._operands = operands
+        self._sources = sources
+        self._core = step.state.core
+        self._site = self._core.site()
+        self._vl, self._active = step.vl, step.active  # As asked for: running the instruction may change them.
+        self._mask = {origin: bits[: step.vl] for origin, bits in mask.items() if bits[: step.vl].any()}
+
+    def check_addresses(self) -> None:
+        step = self._step
+        for origin, bits in self._mask.items():
+            lanes = spans("lane", np.flatnonzero(bits))
+            origin.report(self._core, f"{step.name} accesses memory under a mask that is undefined in {lanes}")
+        for (name, _), source in zip(self._prototype.operands, self._sources, strict=True):
+            for origin, bits in source.items() if name != "vs3" else ():
+                if (lanes := step.lane_numbers()[step.active_part(bits) != 0]).size:
+                    origin.report(self._core, f"{step.name} takes an address from undefined {spans('lane', lanes)}")
+
+    def after_store(self) -> None:
+        step, marks = self._step, self._core.launch.marks
+        if step.touched is None:
+            return
+        buffer, positions = step.touched.buffer, step.touched.bytes()
+        marks.clear(buffer, positions)
+        for origin, bits in self._sources[-1].items():
+            stored = step.active_part(bits)
+            # The bits that pad a stored mask to a whole byte are exempt.
+            data = np.packbits(stored, bitorder="little") if step.type.is_mask else np.ascontiguousarray(stored.T)
+            undefined = data.view(np.uint8).ravel() != 0
+            if undefined.any():
+                marks.mark(buffer, positions[undefined], origin, self._site, step.name)
+
+    def after_scalar(self, evaluate: Evaluate, result: Lanes) -> None:
+        planes = propagate(Flow.BITS, evaluate, self._step, self._operands, self._sources, as_lanes(result))
+        for origin in planes | self._mask:
+            origin.report(self._core, f"{self._step.name} gives a scalar that depends on undefined lanes")
+
+    def after_vector(self, evaluate: Evaluate, result: np.ndarray, lanes: np.ndarray, old: Planes) -> Scattered | None:
+        """`result` is what the shape gave, `lanes` the destination, and `old` the planes of `vd`."""
+        step, policy, name = self._step, self._prototype.policy, self._prototype.name
+        number = np.arange(lanes.shape[-1])
+        tail = number >= (result.shape[-1] if step.active is None else step.active.size)
+        masked = np.zeros_like(tail)
+        if step.active is not None:
+            masked[: step.active.size] = ~step.active
+
+        planes: Planes = {}
+        for origin, bits in self._in_doubt(lanes).items():
+            add_plane(planes, origin, whole_lanes(bits, lanes))
+        for origin, bits in self._of_result(evaluate, result).items():
+            placed = np.zeros_like(raw(lanes))
+            placed[..., ~(tail | masked)] = bits
+            add_plane(planes, origin, placed)
+        for origin, bits in old.items():
+            add_plane(
+                planes, origin, bits & whole_lanes(tail & policy.keeps_tail | masked & policy.keeps_masked, lanes)
+            )
+        if not policy.keeps_masked and masked.any():
+            add_plane(planes, masked_origin(name, self._site), whole_lanes(masked, lanes))
+        if not policy.keeps_tail and tail.any():
+            origin = tail_origin(name, self._site, step.vl, int(tail.argmax()), tail.size)
+            add_plane(planes, origin, whole_lanes(tail, lanes))
+        return scattered(planes)
+
+    def _in_doubt(self, lanes: np.ndarray) -> Planes:
+        """The lanes of which it is not certain whether they are written."""
+        step, flow = self._step, self._prototype.instruction.flow
+        doubts: Planes = {}
+        number = np.arange(lanes.shape[-1])
+        for origin, bits in self._mask.items():
+            spread = np.logical_or.accumulate(bits) if flow in (Flow.RUNNING, Flow.FIRST) else bits
+            doubts[origin] = number == 0 if flow is Flow.FOLDED else np.isin(number, np.flatnonzero(spread))
+        for origin, bits in self._sources[-1].items() if flow is Flow.PACKED else ():
+            if bits[: step.vl].any():
+                doubts[origin] = (number >= np.count_nonzero(self._operands[-1][: bits.argmax()])) & (number < step.vl)
+        if step.vl < self._vl:
+            what = f"{step.name} stopped at lane {step.vl}, and may write anything from there to lane {self._vl - 1}"
+            skipped = np.arange(self._vl) if self._active is None else np.flatnonzero(self._active)
+            origin = other_origin(self._site, what, "use only as many lanes as `new_vl` says")
+            doubts[origin] = np.isin(number, skipped[skipped >= step.vl])
+        return doubts
+
+    def _of_result(self, evaluate: Evaluate, result: np.ndarray) -> Planes:
+        instruction = self._prototype.instruction
+        if not result.size:
+            return {}
+        if instruction.moves_memory:
+            return self._loaded(result)
+        if instruction.flow is Flow.FOLDED:
+            return self._folded(result)
+        if instruction.cost is None and self._prototype.base.is_mask:
+            return self._mask_as_integers(result)
+        return propagate(instruction.flow, evaluate, self._step, self._operands, self._sources, result)
+
+    def _loaded(self, result: np.ndarray) -> Planes:
+        step, planes = self._step, {}
+        assert step.touched is not None
+        for origin, undefined in self._core.launch.marks.read(
+            step.touched.buffer, step.touched.bytes(), self._core
+        ).items():
+            data = undefined.astype(np.uint8) * np.uint8(0xFF)
+            if step.type.is_mask:
+                planes[origin] = np.unpackbits(data, count=step.vl, bitorder="little").view(bool)
+            else:
+                planes[origin] = data.view(raw(result).dtype).reshape(result.shape[::-1]).T
+        return planes
+
+    def _folded(self, result: np.ndarray) -> Planes:
+        of_vs2, of_vs1 = self._sources
+        spoiled = whole_lanes(np.ones(1, bool), result)
+        planes = {origin: spoiled for origin, bits in of_vs1.items() if bits[0]}
+        for origin, bits in of_vs2.items():
+            lanes = np.flatnonzero((bits[: self._vl] != 0) & (True if self._active is None else self._active))
+            if lanes.size:
+                planes[self._passed_through(origin, f"took in {spans('lane', lanes)}, with vl = {self._vl}")] = spoiled
+        return planes
+
+    def _passed_through(self, origin: Origin, what: str) -> Origin:
+        """The first reduction is the one worth naming."""
+        if len(origin.history) > 1:
+            return origin
+        return origin._replace(history=(*origin.history, Related.at(self._site, f"{self._step.name} {what}")))
+
+    def _mask_as_integers(self, result: np.ndarray) -> Planes:
+        [mask], [source] = self._operands, self._sources
+        beyond = 8 * result.nbytes - mask.size
+        what = f"{self._step.name} left the bits past the mask's {mask.size} undefined"
+        bits_by_origin = {origin: np.pad(bits, (0, beyond)) for origin, bits in source.items()}
+        origin = other_origin(self._site, what, "clear the other bits with vand before using them")
+        bits_by_origin[origin] = np.pad(np.zeros_like(mask), (0, beyond), constant_values=True)
+        dtype = raw(result).dtype
+        return {origin: np.packbits(bits, bitorder="little").view(dtype) for origin, bits in bits_by_origin.items()}
