@@ -62,12 +62,12 @@ def Minimum(a: Value, b: Value) -> Tensor:
 
 def Neg(a: Tensor) -> Tensor:
     """-a"""
-    return _arithmetic("Neg", NUMBERS, operator.neg, a)
+    return _arithmetic("Neg", NUMBERS, Lanes.__neg__, a)
 
 
 def Abs(a: Tensor) -> Tensor:
     """|a|"""
-    return _arithmetic("Abs", NUMBERS, abs, a)
+    return _arithmetic("Abs", NUMBERS, Lanes.__abs__, a)
 
 
 def Sqrt(a: Tensor) -> Tensor:

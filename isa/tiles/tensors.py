@@ -122,7 +122,7 @@ def Assemble(source: Tensor, offsets: Sequence[int], destination: Tensor) -> Non
     if _exceeds(tuple(map(sum, zip(offsets, source.valid_shape, strict=True))), destination.valid_shape):
         message = f"Assemble: {source.valid_shape} elements at offsets {offsets} reach past {destination.valid_shape}"
         fail("out-of-bounds", message, "check the offsets, and the valid shape of the view that was read")
-    tile = source._tile if isinstance(source._place, Node) else block.tile_for("Assemble", rank)
+    tile = source._tile or block.tile_for("Assemble", rank)
     root = node_of(block, source, tile)
     block.store(root, tile, window.part(Box(five_axes(offsets, 0), root.shape)))
 

@@ -80,7 +80,7 @@ def _fill_padding(lanes: Lanes, rows: int, length: int, value: float) -> None:
     pitch, start = lanes.count // rows, length - length % _BLOCK_LANES
     if pitch == length:
         return
-    mask = [(1 << pitch - start) - (1 << length - start), 0]
+    mask = [2 ** (pitch - start) - 2 ** (length - start), 0]
     stride = pitch // _BLOCK_LANES
     together, stride = (_MOST_REPEATS, stride) if stride <= _LONGEST_STRIDE else (1, 0)
     lanes.unit.use("V")

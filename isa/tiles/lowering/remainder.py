@@ -37,9 +37,10 @@ def _of_floats(dividend: Lanes, divisor: Lanes) -> Lanes:
     sign = _add_to_bits(divisor.keep_bits(_SIGN), _ONE)
     size = abs(divisor)
     size = select(size.compare(CMPMODE.GT, 0), size, math.nan)
-    rest = _long_division(dividend * sign, size)
+    dividend = dividend * sign
+    rest = _long_division(dividend, size)
     # Division by infinity has left NaN where there was nothing to divide.
-    rest = select(abs(dividend).compare(CMPMODE.LT, size), dividend * sign, rest)
+    rest = select(abs(dividend).compare(CMPMODE.LT, size), dividend, rest)
     return abs(select(rest.compare(CMPMODE.LT, 0), rest + size, rest)) * sign
 
 
@@ -49,7 +50,7 @@ def _long_division(rest: Lanes, size: Lanes) -> Lanes:
     Infinities turn into NaN in the first pass, and a NaN lane counts as done.
     """
     normal = select(size.compare(CMPMODE.LT, 1), size * 2.0**24, size)
-    significand = _add_to_bits(normal.keep_bits(_FRACTION), _ONE - (_DIGIT_BITS - 1 << 23))
+    significand = _add_to_bits(normal.keep_bits(_FRACTION), _ONE - ((_DIGIT_BITS - 1) << 23))
     del normal
     while True:
         # `size` times the power of two that brings it within one digit of `rest`.

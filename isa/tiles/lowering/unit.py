@@ -6,27 +6,41 @@ import numpy as np
 
 from ....emulator.core import fail
 from ... import ascendc as asc
+from ...ascendc.core.alu import Alu
 from ...ascendc.core.state import VectorCore
-from ...ascendc.core.storage import MemoryMap
+from ...ascendc.core.storage import MemoryMap, home_of
 
 
 class Unit:
     """Hands out the buffer, and keeps the pipes in program order. `purpose` names the tile in a finding."""
 
     def __init__(self, state: VectorCore) -> None:
+        self._state = state
         self._chip = state.chip
         if "DataCopyPad" not in self._chip.type_pairs:
             message = f"tiles are copied with DataCopyPad, which {self._chip.name} lacks"
             fail("unsupported", message, 'run tile programs on a chip such as Machine("ascend910b")')
-        if (other := state.part(MemoryMap).covering(0)) is not None:
-            message = f"tiles need the whole unified buffer, but it holds {other}"
-            fail("unsupported", message, "keep tile operations and your own AscendC buffers in separate kernels")
+        self._home = None
+        self.require_sole_use()
         # Select overwrites the scratch area at the buffer's end.
         self._capacity = self._chip.scratch_start
         self.memory = asc.LocalTensor(np.uint8, asc.TPosition.VECCALC, 0, self._capacity)
+        self._home = home_of(self.memory)
+        self._home.name = "tiles"
         self.purpose = ""
         self._taken: dict[int, int] = {}
         self._pipe: str | None = None
+
+    def require_sole_use(self) -> None:
+        """The kernel's own AscendC calls must have left the core as the lowering expects it."""
+        state = self._state
+        for other in state.part(MemoryMap)._by_start.values():
+            if other is not self._home:
+                message = f"tiles need the whole unified buffer, but it holds {other}"
+                fail("unsupported", message, "keep tile operations and your own AscendC buffers in separate kernels")
+        if state.atomic or state.counter_mode or state.alu.saturates != Alu().saturates:
+            message = "tile operations cannot run with a counter, atomic or saturation mode changed"
+            fail("unsupported", message, "put the mode back first")
 
     def use(self, pipe: str) -> None:
         """Call before each instruction. A flag at every change of pipe orders all that came before with all after.
@@ -40,7 +54,7 @@ class Unit:
         self._pipe = pipe
 
     def wait_for_all_cores(self) -> None:
-        asc.PipeBarrier(asc.PIPE_ALL)
+        """SyncAll also lets every pipe finish."""
         asc.SyncAll()
         self._pipe = None
 

@@ -1,7 +1,6 @@
 """One block's way through a tile program. Every block takes every step, and computes its share of the tiles."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -18,11 +17,13 @@ class Block:
     """`tile` is what SetVecTile last set, and `steps` the number of steps taken."""
 
     def __init__(self, state: VectorCore) -> None:
-        self._state = state
+        self._unit = Unit(state)
         self.core = state.core
         self.tile: Shape | None = None
         self.steps = 0
         self._ledger = self.core.launch.shared(Ledger)
+        self._ledger.blocks_started += 1
+        self._first_line = self.core.site()
         self._workspaces = 0
         self._tiles_dealt = 0
         state.at_exit.append(self._check_all_steps_taken)
@@ -47,6 +48,7 @@ class Block:
         """Compute `root` into `window`. Tiles go to the blocks in rotation, carrying on from the last step."""
         if 0 in root.shape:
             return
+        self._unit.require_sole_use()
         loads = [node for node in in_order(root, set()) if isinstance(node, Load)]
         for load in loads:
             self._check_readable(load, window)
@@ -64,10 +66,6 @@ class Block:
             chain = Chain(self.core, self._unit, root, extents)
             for number in own:
                 self._store_tile(chain, _box_at(np.unravel_index(number, grid), extents, root.shape), window)
-
-    @cached_property
-    def _unit(self) -> Unit:
-        return Unit(self._state)
 
     def _store_tile(self, chain: Chain, box: Box, window: Window) -> None:
         tile = chain.compute(box)
@@ -95,9 +93,15 @@ class Block:
         self._unit.wait_for_all_cores()
 
     def _check_all_steps_taken(self) -> None:
-        if self._ledger.steps_at_exit not in (None, self.steps):
-            fail("bad-argument", "the blocks took different numbers of steps, so tiles are missing", SAME_PROGRAM)
-        self._ledger.steps_at_exit = self.steps
+        """A block that leaves out steps leaves out its share of their tiles."""
+        ledger, resident = self._ledger, self.core.launch.resident
+        if ledger.steps_at_exit not in (None, self.steps):
+            message = "the blocks took different numbers of steps, so tiles are missing"
+            self.core.fail("bad-argument", message, SAME_PROGRAM, self._first_line)
+        ledger.steps_at_exit = self.steps
+        if self.steps:
+            what = "for the other blocks to compute their tiles"
+            self.core.wait_until(lambda: ledger.blocks_started >= resident, lambda: what, SAME_PROGRAM)
 
 
 def _box_at(position: tuple[np.intp, ...], tile: Shape, whole: Shape) -> Box:

@@ -32,6 +32,7 @@ class Ledger:
         self._is_shared = launch.blocks > 1
         self.steps: list[Step] = []
         self.waits: list[bool] = []
+        self.blocks_started = 0
         self.steps_at_exit: int | None = None
         self._workspaces: list[Pointer] = []
         self._marks: dict[int, np.ndarray] = {}
