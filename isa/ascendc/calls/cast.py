@@ -13,7 +13,7 @@ from ..operands.repeat_params import UnaryRepeatParams
 from ..operands.tensors import LocalTensor
 from ..shapes.elementwise import map_lanes
 from ..shapes.forms import vector_forms
-from ..shapes.overlap import forbid_overlap
+from ..shapes.overlap import forbid_feeding_forward, forbid_overlap
 from ..shapes.sweep import Operand, Request, Sweep
 from .dequant import scale_to_half
 
@@ -89,7 +89,9 @@ def _require_mode(op: Instruction, source: np.dtype, destination: np.dtype, mode
 
 def _to_int4(op: Instruction, sweep: Sweep, dst: Operand, src: Operand, rounding: Rounding) -> None:
     pairs, packed = _in_pairs(op, sweep, dst)
-    lanes = op.state.alu.to_integer(op.read(sweep.region(src)), np.dtype(np.int8), rounding)
+    read = sweep.region(src)
+    lanes = op.state.alu.to_integer(op.read(read), np.dtype(np.int8), rounding)
+    forbid_feeding_forward(op, pairs.region(packed), pairs.positions[0], read, sweep.positions[0])
     nibbles = (np.clip(lanes, -8, 7) if op.state.alu.saturates["CAST"] else lanes).view(np.uint8) & 0xF
     pairs.write(op, packed, nibbles[0::2] | nibbles[1::2] << 4)
 

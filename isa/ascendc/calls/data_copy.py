@@ -21,8 +21,8 @@ __all__ = ["Copy", "DataCopy"]
 DataCopy = Call(
     "DataCopy",
     "Copy whole 32-byte blocks into, out of or within the unified buffer. A count rounds down",
-    inferred="the ND to NZ form does what the manual says. The vendor's headers agree only for one matrix with "
-    "matrix strides of 0, dstNzNStride 1, rows of whole blocks and a type other than float32, on the 910B.",
+    inferred="the ND to NZ and slice forms do what the manual says. For ND to NZ the vendor's headers differ: in the "
+    "matrix strides, dstNzNStride, the filling of a short block, and float32. Check those on a chip.",
 )
 Copy = Call("Copy", "dst = src, with a mask and vector strides. In counter mode the count is that of each repeat")
 

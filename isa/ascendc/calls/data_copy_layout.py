@@ -8,7 +8,7 @@ from math import prod
 from typing import Annotated
 
 import numpy as np
-from attrs import define
+from attrs import define, evolve
 
 from ....emulator.timing.pipes import LOAD, STORE
 from ..core.instruction import Instruction
@@ -26,6 +26,7 @@ _MOST_DIMENSIONS = 8
 # Only a copy that keeps returning to the same bytes of the buffer could move this many times its size.
 _MOST_BUFFERS_MOVED = 16
 
+_AnyTensor = LocalTensor | GlobalTensor
 _Matrices = Annotated[int, integer("uint16_t", 0, 4095)]
 _UpTo16384 = Annotated[int, integer("uint16_t", 0, 16384)]
 _UpTo8192 = Annotated[int, integer("uint16_t", 0, 8192)]
@@ -69,6 +70,7 @@ class SliceInfo:
     """One dimension, of length `shapeValue`: pieces from `startIndex` to `endIndex` inclusive, `stride` apart.
 
     `stride` is a gap. A piece is `burstLen` blocks in the innermost dimension, which comes first, and 1 in the others.
+    If the source's first `shapeValue` is 0, all lengths come from the tensors' ShapeInfo, in the same order.
     """
 
     startIndex: U32 = 0
@@ -85,7 +87,7 @@ def _(op: Instruction, dst: LocalTensor, src: GlobalTensor, intriParams: Nd2NzPa
     row = shape.dValue * size
     matrices, columns = shape.ndNum if row else 0, whole_blocks(row) // BLOCK_BYTES
     _limit(op, matrices * shape.nValue * columns * BLOCK_BYTES)
-    if shape.nValue > 1 and not shape.dstNzNStride or columns > 1 and not shape.dstNzC0Stride:
+    if (shape.nValue > 1 and not shape.dstNzNStride) or (columns > 1 and not shape.dstNzC0Stride):
         op.fail("bad-argument", "dstNzC0Stride and dstNzNStride must be at least 1")
     if op.chip.is_310p_family:
         op.use_scratch()
@@ -146,7 +148,7 @@ def _(
 
 
 def _copy_slice(
-    op: Instruction, dst: Tensor, src: Tensor, to: Sequence[SliceInfo], of: Sequence[SliceInfo], dimensions: int
+    op: Instruction, dst: _AnyTensor, src: _AnyTensor, to: Sequence[SliceInfo], of: Sequence[SliceInfo], dimensions: int
 ) -> None:
     _element_size(op, dst, src, narrowest=1)
     if not 1 <= dimensions <= min(len(to), len(of), _MOST_DIMENSIONS):
@@ -154,14 +156,20 @@ def _copy_slice(
             f"dimValue is {dimensions}, but must be from 1 to 8, and the lists have {len(to)} and {len(of)} entries"
         )
         op.fail("bad-argument", message)
-    (written, dst_shape), (read, src_shape) = (
-        _slice(op, "dst", dst, to[:dimensions]),
-        _slice(op, "src", src, of[:dimensions]),
-    )
+    to, of = to[:dimensions], of[:dimensions]
+    if dimensions > 1 and not of[0].shapeValue:
+        to, of = _shaped(to, dst), _shaped(of, src)
+    written, dst_shape = _slice(op, "dst", dst, to)
+    read, src_shape = _slice(op, "src", src, of)
     if dst_shape != src_shape:
         message = f"the slices differ: dst takes {dst_shape[0]} pieces of {written.size} bytes"
         op.fail("bad-argument", f"{message}, and src {src_shape[0]} of {read.size}")
     deliver(op, written, op.read(read), np.size(read.offsets))
+
+
+def _shaped(dimensions: Sequence[SliceInfo], tensor: _AnyTensor) -> list[SliceInfo]:
+    lengths = tensor.GetShapeInfo().shape
+    return [evolve(info, shapeValue=length) for info, length in zip(dimensions, lengths, strict=False)]
 
 
 def _slice(
@@ -180,7 +188,7 @@ def _slice(
             message = f"{what} runs from {info.startIndex} to {info.endIndex}, which is no whole number of pieces"
             op.fail("bad-argument", f"{message} of {piece} elements, {info.stride} apart", "endIndex is inclusive")
         if not info.shapeValue and number < len(dimensions) - 1:
-            op.fail("unsupported", f"{what}.shapeValue is 0, and a tensor's own ShapeInfo is not used", "set it")
+            op.fail("bad-argument", f"the length of dimension {number} of {name} is 0", f"set {what}.shapeValue")
         if info.shapeValue and info.endIndex > info.shapeValue:
             op.fail("bad-argument", f"{what}.endIndex is {info.endIndex}, beyond its shapeValue of {info.shapeValue}")
         first += info.startIndex * pitch

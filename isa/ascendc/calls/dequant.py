@@ -18,6 +18,7 @@ from ..operands.repeat_params import UnaryRepeatParams
 from ..operands.tensors import LocalTensor
 from ..shapes.elementwise import Lanes, elementwise, map_lanes
 from ..shapes.forms import vector_forms
+from ..shapes.overlap import forbid_feeding_forward
 from ..shapes.sweep import Operand, Request, Sweep
 
 __all__ = ["AddDeqRelu", "CastDeq", "CastDequant", "SetDeqScale", "VdeqInfo"]
@@ -127,8 +128,10 @@ def _(
             settings = op.read(table)[sweep.positions[1] % _TABLE_ENTRIES]
         else:
             settings = np.array([_scale(op, np.uint64, "scale, offset, signMode")])
-        results = _dequantise(op.read(sweep.region(source)), settings).astype(dst.dtype)
-        op.write(_half_blocks(sweep, destination, halfBlock), results)
+        written, read = _half_blocks(sweep, destination, halfBlock), sweep.region(source)
+        results = _dequantise(op.read(read), settings).astype(dst.dtype)
+        forbid_feeding_forward(op, written, sweep.positions[0], read, sweep.positions[0])
+        op.write(written, results)
     op.record_repeats(sweep.repeats, src.dtype.itemsize)
 
 

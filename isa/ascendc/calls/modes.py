@@ -4,12 +4,12 @@ from enum import Enum
 
 from ....emulator.timing.pipes import SCALAR
 from ..core.instruction import Instruction
-from ..core.kinds import ElementType
+from ..core.kinds import U8, ElementType
 from ..core.table import call
 
 __all__ = [
-    "DisableDmaAtomic", "GetSaturationFlag", "SaturationMode", "SetAtomicAdd", "SetAtomicMax", "SetAtomicMin",
-    "SetAtomicNone", "SetAtomicType", "SetSaturationFlag",
+    "DisableDmaAtomic", "GetCtrlSpr", "GetSaturationFlag", "SaturationMode", "SetAtomicAdd", "SetAtomicMax",
+    "SetAtomicMin", "SetAtomicNone", "SetAtomicType", "SetCtrlSpr", "SetSaturationFlag",
 ]  # fmt: skip
 
 
@@ -33,6 +33,28 @@ def GetSaturationFlag(op: Instruction, mode: SaturationMode) -> bool:
     """Whether results that overflow are clamped"""
     op.record()
     return op.state.alu.saturates[mode.name]
+
+
+@call(SCALAR)
+def SetCtrlSpr(op: Instruction, startBit: U8, endBit: U8, value: bool) -> None:
+    """Write bit 48 of the control register, which is 0 where half and bfloat16 results saturate"""
+    _require_saturation_bit(op, startBit, endBit)
+    op.state.alu.saturates["FLOAT"] = not value
+    op.record()
+
+
+@call(SCALAR, inferred="bit 48 starts as 1, as the vendor's table of edge values implies; its page says 0.")
+def GetCtrlSpr(op: Instruction, startBit: U8, endBit: U8) -> int:
+    """Read bit 48 of the control register"""
+    _require_saturation_bit(op, startBit, endBit)
+    op.record()
+    return int(not op.state.alu.saturates["FLOAT"])
+
+
+def _require_saturation_bit(op: Instruction, first: int, last: int) -> None:
+    if (first, last) != (48, 48):
+        message = f"bits {first} to {last} are asked for, but the manual gives only bit 48 for {op.chip.name}"
+        op.fail("unsupported", message, "use SetSaturationFlag or SetAtomicAdd")
 
 
 @call(SCALAR)

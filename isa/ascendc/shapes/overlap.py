@@ -22,9 +22,15 @@ class Overlap(Enum):
 
 
 def may_meet(a: Region, b: Region) -> bool:
-    """Whether the spans of two local regions, from first byte to last, have a byte in common."""
+    """Whether the spans of two local regions, from first byte to last, have a byte in common.
+
+    A region outside the buffer meets nothing: the access to it is refused for that reason.
+    """
+    home = home_of(a.tensor)
+    if home is None or home_of(b.tensor) is None:
+        return False
     (a_first, a_end), (b_first, b_end) = a.extent(), b.extent()
-    return max(a_first, b_first) < min(a_end, b_end)
+    return max(a_first, b_first) < min(a_end, b_end) and max(a_end, b_end) <= home.bytes.size
 
 
 def byte_addresses(region: Region) -> np.ndarray:
