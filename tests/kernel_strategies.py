@@ -12,6 +12,8 @@ rvv_machines = st.builds(
     agnostic=st.sampled_from(["ones", "undisturbed", "random"]),
     record=st.just("none"),
 )
+ASCEND_CHIPS = ["ascend910b", "ascend910b3", "ascend310p"]
+ascend_machines = st.builds(Machine, st.sampled_from(ASCEND_CHIPS), record=st.just("none"), auto_sync=st.booleans())
 lmuls = st.sampled_from([1, 2, 4, 8])
 generators = st.integers(0, 2**32).map(np.random.default_rng)
 

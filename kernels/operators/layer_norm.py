@@ -39,8 +39,6 @@ def layer_norm(
     rows, length = operands.rows_of("x", x)
     weight = operands.array("weight", weight, "float32", shape=(length,))
     bias = operands.array("bias", bias, "float32", shape=(length,))
-    floor = operands.float32("epsilon", epsilon)
-    if not floor >= 0:
-        raise ValueError(f"`epsilon` must be zero or more, not {epsilon!r}")
+    floor = operands.not_negative("epsilon", epsilon)
     out = operands.output(out, x.shape, x.dtype, {"x": x, "weight": weight, "bias": bias}, in_place=True)
     return operands.with_result(machine.run(riscv.layer_norm, rows, length, x, weight, bias, floor, out), out)

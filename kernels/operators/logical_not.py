@@ -3,11 +3,12 @@
 import numpy as np
 
 from ...emulator import Machine, Run
+from ..ascend import logical_not as ascend
 from ..catalogue import catalogued
 from ..riscv import logical_not as riscv
 from . import operands
 
-_LAUNCHERS = {"rvv": riscv.launch}
+_LAUNCHERS = {"rvv": riscv.launch, "ascendc": ascend.launch}
 
 
 def configure(x: np.ndarray, out: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:

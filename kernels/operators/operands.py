@@ -54,6 +54,19 @@ def output(out: Any, shape: Shape, dtype: Any, inputs: dict[str, np.ndarray], in
     return out
 
 
+def two_outputs(
+    out: Any, first: tuple[Shape, Any], second: tuple[Shape, Any], inputs: dict[str, np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `output`, for an operator that gives two arrays, each of a shape and a type."""
+    if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
+        raise ValueError("`out` must be a pair of NumPy arrays")
+    one, other = (None, None) if out is None else out
+    one, other = output(one, *first, inputs), output(other, *second, inputs)
+    if np.may_share_memory(one, other):
+        raise ValueError("the two arrays of `out` overlap")
+    return one, other
+
+
 def is_integer(value: Any) -> bool:
     return isinstance(value, int | np.integer) and not isinstance(value, bool)
 
@@ -70,6 +83,13 @@ def float32(name: str, value: Any) -> np.float32:
     if float(np.finfo(np.float32).max) < abs(value if isinstance(value, int) else float(value)) < math.inf:
         raise ValueError(f"`{name}` is too large for float32")
     return np.float32(float(value))
+
+
+def not_negative(name: str, value: Any) -> np.float32:
+    number = float32(name, value)
+    if not number >= 0:
+        raise ValueError(f"`{name}` must be zero or more, not {value!r}")
+    return number
 
 
 def flag(name: str, value: Any) -> bool:

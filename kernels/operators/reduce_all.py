@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from ...emulator import Machine, Run
+from ..ascend import reduce_all as ascend
 from ..catalogue import catalogued
 from ..riscv import reduce_all as riscv
 from . import operands
 
-_LAUNCHERS = {"rvv": riscv.launch}
+_LAUNCHERS = {"rvv": riscv.launch, "ascendc": ascend.launch}
 
 
 def _sample(random: np.random.Generator) -> dict[str, Any]:
@@ -44,8 +45,8 @@ def reduce_all(
     else:
         shape = tuple(length for axis, length in enumerate(x.shape) if axis not in reduced)
     out = operands.output(out, shape, np.bool_, {"x": x})
-    passes = _passes(x.shape, reduced) if x.size else [(1, 0, out.size)]
-    return operands.with_result(_LAUNCHERS[machine.isa](machine, x, out, passes), out)
+    merged = _merged(x.shape, reduced) if x.size else [(0, True), (out.size, False)]
+    return operands.with_result(_LAUNCHERS[machine.isa](machine, x, out, merged), out)
 
 
 def _checked_axes(axes: Any, rank: int) -> set[int]:
@@ -64,18 +65,9 @@ def _checked_axes(axes: Any, rank: int) -> set[int]:
     return reduced or set(range(rank))
 
 
-def _passes(shape: tuple[int, ...], reduced: set[int]) -> list[tuple[int, int, int]]:
-    """Each pass sees its input as (outer, length, inner) and removes the middle axis.
-
-    Neighbouring reduced axes go in one pass, and the last axes go first.
-    """
-    passes = []
-    outer, inner = math.prod(shape), 1
-    for is_reduced, axes in groupby(reversed(range(len(shape))), key=reduced.__contains__):
-        length = math.prod(shape[axis] for axis in axes)
-        outer //= length
-        if is_reduced:
-            passes.append((outer, length, inner))
-        else:
-            inner *= length
-    return passes or [(1, 1, 1)]
+def _merged(shape: tuple[int, ...], reduced: set[int]) -> list[tuple[int, bool]]:
+    """The same array with the fewest axes: each one's length, and whether it is reduced. They take turns at that."""
+    longer_than_1 = [axis for axis, length in enumerate(shape) if length > 1]
+    runs = groupby(longer_than_1, key=reduced.__contains__)
+    merged = [(math.prod(shape[axis] for axis in axes), is_reduced) for is_reduced, axes in runs]
+    return merged if any(is_reduced for _, is_reduced in merged) else [(1, True), (math.prod(shape), False)]

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from ...emulator import Machine, Run
+from ..ascend import softmax as ascend
 from ..catalogue import catalogued
 from ..riscv import softmax as riscv
 from . import operands
 
-_LAUNCHERS = {"rvv": riscv.launch}
+_LAUNCHERS = {"rvv": riscv.launch, "ascendc": ascend.launch}
 
 
 def _sample(random: np.random.Generator) -> dict[str, Any]:

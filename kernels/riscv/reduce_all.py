@@ -1,5 +1,7 @@
 """Logical and along axes: the lanes lie either along the reduced axis or across it."""
 
+import math
+
 import numpy as np
 
 from ...emulator import Machine, Pointer, Run
@@ -41,6 +43,13 @@ def reduce_all(x: Pointer, out: Pointer, passes: list[tuple[int, int, int]], *pa
                 all_across(length, inner, source + i * length * inner, target + i * inner)
 
 
-def launch(machine: Machine, x: np.ndarray, out: np.ndarray, passes: list[tuple[int, int, int]]) -> Run:
+def launch(machine: Machine, x: np.ndarray, out: np.ndarray, axes: list[tuple[int, bool]]) -> Run:
+    """One pass for each reduced axis, the last first."""
+    passes, inner = [], 1
+    for axis, (length, is_reduced) in reversed(list(enumerate(axes))):
+        if is_reduced:
+            passes.append((math.prod(each for each, _ in axes[:axis]), length, inner))
+        else:
+            inner *= length
     partial = [np.zeros(outer * inner, np.bool_) for outer, _, inner in passes[:-1]]
     return machine.run(reduce_all, x, out, passes, *partial)

@@ -5,9 +5,9 @@ import warnings
 
 import numpy as np
 import pytest
+from kernel_strategies import ASCEND_CHIPS
 from lanescope import kernels
 from lanescope.emulator import Machine
-from lanescope.kernels.catalogue import CATALOGUE
 
 
 def cases_of(module, operator):
@@ -44,7 +44,7 @@ def test_average_pool():
     assert tried >= 6
 
 
-@pytest.mark.parametrize("chip", CATALOGUE["logical_not"].chips.values())
+@pytest.mark.parametrize("chip", ["rvv", *ASCEND_CHIPS])
 def test_not(chip):
     cases = list(cases_of("not_", "Not"))
     assert len(cases) >= 3
@@ -52,7 +52,7 @@ def test_not(chip):
         np.testing.assert_array_equal(kernels.logical_not(Machine(chip), x).result, expected, name, strict=True)
 
 
-@pytest.mark.parametrize("chip", CATALOGUE["reduce_all"].chips.values())
+@pytest.mark.parametrize("chip", ["rvv", *ASCEND_CHIPS])
 def test_reduce_min(chip):
     """A minimum is above a threshold when all elements are, so the float cases apply as well as the boolean one."""
     cases = list(cases_of("reducemin", "ReduceMin"))
