@@ -7,6 +7,8 @@ import numpy as np
 from ....emulator import access as global_memory
 from ....emulator.memory import Buffer
 from ....emulator.text import counted
+from .data_cache import DataCache
+from .global_writes import Footprint
 from .state import whole_blocks
 from .storage import Allocation, MemoryMap, Region, address_of, home_of
 
@@ -20,8 +22,10 @@ def read(op: "Instruction", region: Region) -> np.ndarray:
     if first == end:
         return np.empty(0, region.tensor.dtype)
     memory = _admit(op, region, first, end, writing=False)
-    if end > memory.size:  # Only a pointer with slack gets this far.
-        memory = global_memory.read(home_of(region.tensor), first, end - first, op.title)
+    if isinstance(home := home_of(region.tensor), Buffer):
+        cache = op.state.part(DataCache)
+        (cache.load if region.is_cached else cache.read_directly)(op, home, _footprint(region, home, first, end))
+        memory = global_memory.read(home, first, end - first, op.title)
     else:
         memory = memory[first:end]
     if not isinstance(region.offsets, int):
@@ -37,6 +41,12 @@ def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
         return
     memory = _admit(op, region, first, end, writing=True)[first:end]
     data = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+    if isinstance(home := home_of(region.tensor), Buffer):
+        cache, footprint = op.state.part(DataCache), _footprint(region, home, first, end)
+        if region.is_cached:
+            cache.store(op, home, footprint, data.tobytes())
+        else:
+            cache.write_directly(op, home, footprint)
     if isinstance(region.offsets, int):
         memory[:] = data
         return
@@ -46,6 +56,11 @@ def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
         np.put(memory.view(f"u{region.size}"), starts // region.size, data.view(f"u{region.size}"))
     else:
         _pieces(memory, region.size)[starts] = data.view(f"V{region.size}")
+
+
+def _footprint(region: Region, home: Buffer, first: int, end: int) -> Footprint:
+    starts = None if isinstance(region.offsets, int) else region.offsets + (home.start + address_of(region.tensor))
+    return Footprint(home.start + first, home.start + end, region.size, starts)
 
 
 def _pieces(memory: np.ndarray, size: int) -> np.ndarray:
@@ -62,7 +77,7 @@ def _admit(op: "Instruction", region: Region, first: int, end: int, writing: boo
     if home is None or home.bytes is not op.state.ub:
         whose = "has been given no memory" if home is None else "belongs to another block or run"
         op.fail("bad-argument", f"{region.name} {whose}", "call SetGlobalBuffer, or take the tensor from a queue")
-    home.check_use(op, region.name)
+    home.check_use(op, region.name, region.tensor._lease)
     address = address_of(region.tensor)
     if address % region.alignment:
         _misaligned(op, region, home)

@@ -12,6 +12,7 @@ from .alu import Alu
 from .flags import Flags
 from .order import Order
 
+ATLAS_A2 = 2201  # The architecture number of the 910B.
 BLOCK_BYTES = 32
 BLOCKS_PER_REPEAT = 8
 REPEAT_BYTES = BLOCK_BYTES * BLOCKS_PER_REPEAT
@@ -50,6 +51,12 @@ class VectorCore(ArchitecturalState):
         if kind not in self._parts:
             self._parts[kind] = kind(self)
         return self._parts[kind]
+
+    def reset_modes(self) -> None:
+        """What InitSocState does."""
+        self.atomic = None
+        if self.chip.architecture == ATLAS_A2:
+            self.mask, self.counter_mode = ALL_LANES, False
 
     def finish(self) -> None:
         while self.at_exit:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....emulator.memory import Buffer
 from ....emulator.timing.pipes import SCALAR
-from .state import VectorCore
+from .state import VectorCore, whole_blocks
 
 if TYPE_CHECKING:
     from .instruction import Instruction
@@ -26,7 +26,7 @@ def element_bits(dtype: np.dtype) -> int:
 
 
 class Allocation:
-    """A named stretch of one core's unified buffer."""
+    """A named stretch of one core's unified buffer. `lease` counts how often it has been handed out."""
 
     def __init__(self, state: VectorCore, name: str, start: int, size: int) -> None:
         self.bytes = state.ub
@@ -34,8 +34,11 @@ class Allocation:
         self.start = start
         self.end = start + size
         self.last_pipe = SCALAR
+        self.lease = 0
+        self.position = "VECCALC"
+        self.user_tag: int | None = None
 
-    def check_use(self, op: "Instruction", operand: str) -> None:
+    def check_use(self, op: "Instruction", operand: str, lease: int) -> None:
         """Called at each access. Memory that changes hands, as a queue's does, objects here."""
 
     def __str__(self) -> str:
@@ -48,8 +51,10 @@ class MemoryMap:
     def __init__(self, state: VectorCore) -> None:
         self._state = state
         self._by_start: dict[int, Allocation] = {}
+        self.pools_end = 0
 
     def add(self, allocation: Allocation) -> None:
+        self._by_start.pop(allocation.start, None)
         self._by_start[allocation.start] = allocation
 
     def remove(self, allocation: Allocation) -> None:
@@ -57,7 +62,12 @@ class MemoryMap:
             del self._by_start[allocation.start]
 
     def covering(self, address: int) -> Allocation | None:
-        return next((each for each in self._by_start.values() if each.start <= address < each.end), None)
+        return next((each for each in reversed(self._by_start.values()) if each.start <= address < each.end), None)
+
+    def free_end(self) -> Allocation:
+        """All that lies above the last allocation and the last pool."""
+        start = whole_blocks(max([self.pools_end, *(each.end for each in self._by_start.values())]))
+        return Allocation(self._state, "temporaries", start, self._state.chip.ub_bytes - start)
 
     def name_from_source(self, pattern: str, start: int) -> str:
         """What the user's line calls the memory at `start`: the group that `pattern` finds there."""
@@ -71,21 +81,33 @@ class Tensor:
     """Typed bytes from `_offset` on, in the unified buffer or in a buffer of global memory.
 
     `_end` is where the tensor stops by its own account, if it has been told. The hardware never looks at it.
+    `_lease` is that of its allocation when the tensor was made, and `_shape` the ShapeInfo that it has been given.
     """
 
-    __slots__ = ("_end", "_home", "_offset", "dtype")
+    __slots__ = ("_end", "_home", "_lease", "_offset", "_shape", "dtype")
     __array_ufunc__ = None  # NumPy arithmetic on a tensor would pass the machine by.
 
     dtype: np.dtype
     _home: Any
     _offset: int
     _end: int | None
+    _lease: int
+    _shape: Any
 
     @classmethod
     def _at(cls, dtype: np.dtype, home: Allocation | Buffer | None, offset: int, end: int | None) -> Self:
         tensor = object.__new__(cls)
         tensor.dtype, tensor._home, tensor._offset, tensor._end = dtype, home, offset, end
+        tensor._lease, tensor._shape = home.lease if isinstance(home, Allocation) else 0, None
         return tensor
+
+    def _view(self, dtype: np.dtype, skipped_bytes: int = 0) -> Self:
+        view = self._at(dtype, self._home, self._offset + skipped_bytes, self._end)
+        view._lease = self._lease
+        return view
+
+    def _become(self, other: "Tensor") -> None:
+        self._home, self._offset, self._end, self._lease = other._home, other._offset, other._end, other._lease
 
 
 AnyTensor = TypeVar("AnyTensor", bound=Tensor)
@@ -95,7 +117,8 @@ class Region(NamedTuple):
     """Bytes of the operand `name`: `size` of them from each of `offsets`, counted from the tensor's first element.
 
     A plain integer is one contiguous piece. Pieces to be written may overlap only if each is one element.
-    `alignment` is what the address of a local tensor must be a multiple of.
+    `alignment` is what the address of a local tensor must be a multiple of. `is_cached` marks a scalar access
+    that goes through the data cache if it is to global memory.
     """
 
     name: str
@@ -103,6 +126,7 @@ class Region(NamedTuple):
     size: int
     offsets: int | np.ndarray = 0
     alignment: int = 32
+    is_cached: bool = False
 
     def extent(self) -> tuple[int, int]:
         """The address of the first byte, and of the one after the last."""
@@ -137,4 +161,4 @@ def place(tensor: Tensor) -> tuple[str, int, int]:
 
 
 def retyped(tensor: AnyTensor, dtype: np.dtype) -> AnyTensor:
-    return tensor._at(dtype, tensor._home, tensor._offset, tensor._end)
+    return tensor._view(dtype)

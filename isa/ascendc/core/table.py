@@ -11,7 +11,6 @@ from ....emulator.timing.pipes import VECTOR
 from .instruction import Instruction
 from .kinds import Kind, kind_of
 
-ATLAS_A2 = 2201  # The architecture number of the 910B.
 REQUIRED = inspect.Parameter.empty
 Body = TypeVar("Body", bound=Callable[..., Any])
 
@@ -138,15 +137,21 @@ class Call:
 
     def types_on(self, chip: AscendChip) -> list[tuple[str, str]] | None:
         """Pairs of source and destination type; None if the chip lacks the call; empty if it sets no limit."""
-        return chip.type_pairs.get(
-            self.listed_as, [] if self.on_every_chip or chip.architecture == self.only_on else None
-        )
+        if self.only_on is not None:
+            return [] if chip.architecture == self.only_on else None
+        return chip.type_pairs.get(self.name, []) if self.on_every_chip else chip.type_pairs.get(self.listed_as)
+
+    def spellings(self) -> list[str]:
+        """Each form on a line. Those that differ only in types are shown once."""
+        return [*dict.fromkeys(f"{self.name}{form.plain()}{form.label and '  # '}{form.label}" for form in self.forms)]
+
+    def notes(self) -> list[str]:
+        notes = [f"This is the old name of {self.renamed_to.name}."] if self.renamed_to else []
+        notes += [f"Old names: {', '.join(self.old_names)}."] if self.old_names else []
+        return notes + ([f"Inferred: {self.inferred}"] if self.inferred else [])
 
     def describe(self) -> str:
-        notes = [f"This is the old name of {self.renamed_to.name}."] if self.renamed_to else []
-        notes += [f"Inferred: {self.inferred}"] if self.inferred else []
-        forms = dict.fromkeys(f"{self.name}{form.plain()}{form.label and '  # '}{form.label}" for form in self.forms)
-        return "\n\n".join([self.meaning, "\n".join(forms), *notes])
+        return "\n\n".join([self.meaning, "\n".join(self.spellings()), *self.notes()])
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         op = Instruction(self.name, listed_as=self.listed_as)

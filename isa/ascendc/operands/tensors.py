@@ -1,5 +1,6 @@
 """LocalTensor and GlobalTensor."""
 
+from copy import deepcopy
 from enum import Enum
 from typing import Any, NoReturn, Self
 
@@ -10,20 +11,31 @@ from ....emulator.core import fail
 from ....emulator.pointers import Pointer, as_pointer, resolve
 from ....emulator.timing.pipes import SCALAR, ScalarAccess
 from ..core.instruction import Instruction
-from ..core.kinds import U32, U64, ElementType, Scalar, checked
+from ..core.kinds import S32, U32, U64, ElementType, Scalar, checked
 from ..core.state import BLOCK_BYTES
 from ..core.storage import Allocation, MemoryMap, Region, Tensor, bytes_in, element_bits, retyped
 from .enums import TPosition
+from .shape_info import ShapeInfo
 
-__all__ = ["CacheMode", "GlobalTensor", "LocalTensor"]
+__all__ = ["CacheMode", "CacheRwMode", "GlobalTensor", "LocalTensor"]
 
 VECTOR_POSITIONS = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
 ASSIGNED_NAME = r"^(?:[\w:<>]+\s+)?([\w.]+)\s*=[^=]"
 
 
 class CacheMode(Enum):
+    """Whether a global tensor goes through the L2 cache."""
+
     CACHE_MODE_DISABLE = 0
     CACHE_MODE_NORMAL = 1
+
+
+class CacheRwMode(Enum):
+    """Which accesses a CacheMode is for."""
+
+    READ = 1
+    WRITE = 2
+    RW = 3
 
 
 def vector_position(what: str, position: Any) -> TPosition:
@@ -43,7 +55,7 @@ class _Elements(Tensor):
         offset = checked("a tensor's offset", offset, U64)
         if offset * element_bits(self.dtype) % 8:
             fail("bad-argument", f"an int4 tensor cannot start at the odd element {offset}")
-        return self._at(self.dtype, self._home, self._offset + bytes_in(offset, self.dtype), self._end)
+        return self._view(self.dtype, bytes_in(offset, self.dtype))
 
     def __setitem__(self, offset: int, value: Any) -> NoReturn:
         fail("bad-argument", "a tensor's element cannot be assigned with []", "use SetValue(index, value)")
@@ -70,6 +82,17 @@ class _Elements(Tensor):
         op.write(region, np.array([op.scalar("value", checked("SetValue: value", value, Scalar), self.dtype)]))
         op.record(work)
 
+    def SetShapeInfo(self, shapeInfo: ShapeInfo) -> None:
+        """Label this tensor with a shape. Views made from it have none."""
+        self._shape = deepcopy(checked("SetShapeInfo: shapeInfo", shapeInfo, ShapeInfo))
+
+    def GetShapeInfo(self) -> ShapeInfo:
+        """The shape that SetShapeInfo was given."""
+        if self._shape is None:
+            message = "the tensor was given no shape, so this is undefined"
+            Instruction("GetShapeInfo").report("unset-size", message, "call SetShapeInfo first")
+        return deepcopy(self._shape or ShapeInfo())
+
     def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
         """A copy of the elements as they are now. Looking is not an access. int4 shows as its packed bytes."""
         shown = self.dtype if element_bits(self.dtype) >= 8 else np.dtype(np.uint8)
@@ -89,10 +112,12 @@ class _Elements(Tensor):
             op.fail("unsupported", "single int4 elements are not modelled", "ReinterpretCast to np.uint8")
         size = self.dtype.itemsize
         offset = checked(f"{name}: index", index, U64) * size
-        op.operands["element"] = self._at(self.dtype, self._home, self._offset + offset, self._end)
+        op.operands["element"] = self._view(self.dtype, offset)
         # The compiler makes a scalar access wait for the pipe that last touched the buffer.
-        after = self._home.last_pipe if isinstance(self._home, Allocation) else SCALAR
-        return op, Region("the tensor", self, size, offset, alignment=size), ScalarAccess(after)
+        is_ordered = isinstance(self._home, Allocation) and op.state.core.launch.options.auto_sync
+        after = self._home.last_pipe if is_ordered else SCALAR
+        op.state.order.await_stores(SCALAR, op.state.order.stores_over(after))
+        return op, Region("the tensor", self, size, offset, alignment=size, is_cached=True), ScalarAccess(after)
 
 
 class LocalTensor(_Elements):
@@ -108,11 +133,11 @@ class LocalTensor(_Elements):
         self, dtype: DTypeLike, pos: TPosition | None = None, addr: int | None = None, tileSize: int | None = None
     ) -> None:
         self.dtype = checked("LocalTensor: the type", dtype, ElementType)
-        self._home, self._offset, self._end = None, 0, 0
+        self._home, self._offset, self._end, self._lease, self._shape = None, 0, 0, 0, None
         if pos is None and addr is None and tileSize is None:
             return
         op = Instruction("LocalTensor")
-        vector_position("LocalTensor", pos)
+        position = vector_position("LocalTensor", pos)
         start = checked("LocalTensor: addr", addr, U32)
         size = bytes_in(checked("LocalTensor: tileSize", tileSize, U32), self.dtype)
         if start % BLOCK_BYTES:
@@ -124,6 +149,7 @@ class LocalTensor(_Elements):
         memory = op.state.part(MemoryMap)
         self._home = Allocation(op.state, memory.name_from_source(ASSIGNED_NAME, start), start, size)
         self._offset, self._end = start, start + size
+        self._home.position = position.name
         memory.add(self._home)
 
     def GetSize(self) -> int:
@@ -145,6 +171,30 @@ class LocalTensor(_Elements):
         """The byte address of an element in the unified buffer."""
         return self[offset]._offset
 
+    def SetAddrWithOffset(self, src: "LocalTensor", offset: int) -> None:
+        """Move this tensor to element `offset` of `src`."""
+        self._become(checked("SetAddrWithOffset: src", src, LocalTensor)[offset])
+
+    def GetPosition(self) -> TPosition:
+        """The position of the queue, TBuf or static tensor that this one lies in."""
+        return TPosition[self._allocation("GetPosition").position]
+
+    def SetUserTag(self, tag: int) -> None:
+        """Attach a number to the buffer. It travels through the queue with it."""
+        self._allocation("SetUserTag").user_tag = checked("SetUserTag: tag", tag, S32)
+
+    def GetUserTag(self) -> int:
+        """The number that SetUserTag attached to the buffer."""
+        tag = self._allocation("GetUserTag").user_tag
+        if tag is None:
+            fail("bad-argument", "GetUserTag: the buffer has no tag, so this is undefined", "call SetUserTag first")
+        return tag
+
+    def _allocation(self, caller: str) -> Allocation:
+        if self._home is None:
+            fail("bad-argument", f"{caller}: the tensor has been given no memory", "take it from a queue or a TBuf")
+        return self._home
+
 
 class GlobalTensor(_Elements):
     """Elements in global memory. Its bounds are those of the array behind the pointer, whatever size it is told."""
@@ -153,7 +203,7 @@ class GlobalTensor(_Elements):
 
     def __init__(self, dtype: DTypeLike) -> None:
         self.dtype = checked("GlobalTensor: the type", dtype, ElementType)
-        self._home, self._offset, self._end = None, 0, None
+        self._home, self._offset, self._end, self._lease, self._shape = None, 0, None, 0, None
 
     def SetGlobalBuffer(self, buffer: Pointer, bufferSize: int | None = None) -> None:
         """Point at `bufferSize` elements. The pointer must be to this tensor's type, or to bytes."""
@@ -177,9 +227,10 @@ class GlobalTensor(_Elements):
         """A pointer to an element, or None if the tensor has been given no memory."""
         return None if self._home is None else Pointer(self._home, self[offset]._offset, self.dtype)
 
-    def SetL2CacheHint(self, mode: CacheMode) -> None:
+    def SetL2CacheHint(self, mode: CacheMode, *, rwMode: CacheRwMode = CacheRwMode.RW) -> None:
         """Changes no result. The cycle model has no L2 cache, so it changes no estimate either."""
         checked("SetL2CacheHint: mode", mode, CacheMode)
+        checked("SetL2CacheHint: rwMode", rwMode, CacheRwMode)
 
 
 def tensor_in(allocation: Allocation, dtype: np.dtype, offset: int = 0, size: int | None = None) -> LocalTensor:

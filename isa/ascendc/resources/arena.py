@@ -25,20 +25,46 @@ class Arena:
         self._most_buffers = most_buffers
         self._allocations: list[Allocation] = []
         self._owners: list[TQueBind | TBuf] = []
+        self._pools: list[Arena] = []
+        self._ub: object = None  # The unified buffer that a pool lies in, until its memory is taken back.
 
     def init_buffer(self, op: Instruction, owner: Any, num: Any, len: Any) -> None:
         """InitBuffer(queue, num, len), or InitBuffer(buf, len) with either of the two numbers left as None."""
         if isinstance(owner, TQueBind) and None not in (num, len):
             count = checked("InitBuffer: num", num, _BufferCount)
-            owner._attach(self.take(op, QueueBuffer, count, checked("InitBuffer: len", len, U32)))
+            taken = self._take(op, QueueBuffer, count, checked("InitBuffer: len", len, U32))
+            owner._detach(op)
+            owner._attach(taken)
         elif isinstance(owner, TBuf) and (num is None) != (len is None):
             size = checked("InitBuffer: len", num if len is None else len, U32)
-            [owner._allocation] = self.take(op, Allocation, 1, size)
+            [owner._allocation] = taken = self._take(op, Allocation, 1, size)
         else:
             op.fail("bad-argument", "it takes (queue, num, len) or (TBuf, len), with len in bytes")
-        self._owners.append(owner)
+        for allocation in taken:
+            allocation.position = owner._position.name
+        if owner not in self._owners:
+            self._owners.append(owner)
 
-    def take(self, op: Instruction, kind: type[Allocation], count: int, size: int) -> list[Any]:
+    def divide(self, op: Instruction, size: int, most_buffers: int, shared: "Arena | None") -> "Arena":
+        """A pool of `size` bytes, or one with the same start and end as `shared`."""
+        memory, size = op.state.part(MemoryMap), whole_blocks(size)
+        name = memory.name_from_source(_FIRST_ARGUMENT, self._next)
+        start, end = (self._next, self._next + size) if shared is None else (shared._start, shared._end)
+        if start + size > end:
+            op.fail("ub-capacity", f"len is {size} bytes, but the pool that it shares has {end - start}")
+        if shared is None:
+            if end > self._end:
+                self._overfull(op, f"`{name}` needs {size} bytes")
+            self._next = end
+        pool = Arena(f"pool `{name}`", start, end, most_buffers)
+        pool._ub, memory.pools_end = op.state.ub, max(memory.pools_end, end)
+        self._pools.append(pool)
+        return pool
+
+    def is_live(self, op: Instruction) -> bool:
+        return self._ub is op.state.ub
+
+    def _take(self, op: Instruction, kind: type[Allocation], count: int, size: int) -> list[Any]:
         """`count` buffers of `size` bytes, each rounded up to whole blocks, named after the user's first argument."""
         memory, size = op.state.part(MemoryMap), whole_blocks(size)
         name = memory.name_from_source(_FIRST_ARGUMENT, self._next)
@@ -46,7 +72,8 @@ class Arena:
             self._overfull(op, f"`{name}` needs {count} x {size} bytes")
         if len(self._allocations) + count > self._most_buffers:
             message = f"{self._description} can be divided into at most {self._most_buffers} buffers"
-            op.fail("ub-capacity", message, "carve several tensors out of one buffer")
+            help = "carve several tensors out of one buffer"
+            op.fail("ub-capacity", message, f"raise bufIDSize, or {help}" if self.is_live(op) else help)
         names = [f"{name}#{number}" for number in range(count)] if count > 1 else [name]
         taken = [kind(op.state, each, self._next + number * size, size) for number, each in enumerate(names)]
         for allocation in taken:
@@ -55,16 +82,27 @@ class Arena:
         self._next += count * size
         return taken
 
+    def rewind(self, op: Instruction) -> None:
+        """Wait for every queue's pending events, and hand out from the front again. Owners keep their buffers."""
+        for owner in self._owners:
+            if isinstance(owner, TQueBind):
+                owner.FreeAllEvent()
+        for allocation in self._allocations:
+            op.state.part(MemoryMap).remove(allocation)
+        self._next, self._allocations = self._start, []
+
     def reset(self, op: Instruction) -> None:
         """Wait for every queue's pending events, and take all memory back."""
+        for pool in self._pools:
+            pool.reset(op)
         for owner in self._owners:
             if isinstance(owner, TQueBind):
                 owner._detach(op)
             else:
                 owner._allocation = None
-        for allocation in self._allocations:
-            op.state.part(MemoryMap).remove(allocation)
-        self._next, self._allocations, self._owners = self._start, [], []
+        self.rewind(op)
+        self._owners, self._pools, self._ub = [], [], None
+        op.state.part(MemoryMap).pools_end = 0
 
     def _overfull(self, op: Instruction, need: str) -> NoReturn:
         left, total = self._end - self._next, self._end - self._start

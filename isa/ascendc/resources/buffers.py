@@ -16,7 +16,7 @@ class TBuf:
     """A buffer for temporaries. Nothing orders one pipe's use of it against another's."""
 
     def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
-        vector_position("TBuf", pos)
+        self._position = vector_position("TBuf", pos)
         self._allocation: Allocation | None = None
 
     def Get(self, dtype: DTypeLike, len: int | None = None) -> LocalTensor:

@@ -9,6 +9,7 @@ from ..core.table import call
 from ..operands.enums import HardEvent
 from .arena import Arena
 from .buffers import TBuf
+from .pools import TBufPool, init_pool
 from .queues import TQueBind
 
 __all__ = ["GetTPipePtr", "TPipe"]
@@ -38,11 +39,17 @@ class TPipe:
             help = "share the first one, or call its Destroy first"
             op.fail("queue-misuse", "another TPipe is still alive, and both would hand out the same memory", help)
         live.pipe = self
+        op.state.reset_modes()
         self._arena = Arena(f"the unified buffer of {op.chip.name}", 0, op.chip.ub_bytes, op.chip.most_buffers)
 
     def InitBuffer(self, que: TQueBind | TBuf, num: int | None = None, len: int | None = None) -> bool:
         """`InitBuffer(queue, num, len)` or `InitBuffer(buf, len)`. `len` is in bytes; `num=2` is double buffering."""
         self._arena.init_buffer(self._begin("InitBuffer"), que, num, len)
+        return True
+
+    def InitBufPool(self, bufPool: TBufPool, len: int, shareBuf: TBufPool | None = None) -> bool:
+        """Give a pool `len` bytes of its own, or the very bytes of `shareBuf`."""
+        init_pool(self._begin("InitBufPool"), self._arena, bufPool, len, shareBuf)
         return True
 
     def AllocEventID(self, evt: HardEvent) -> int:
@@ -54,6 +61,7 @@ class TPipe:
         return self._begin("FetchEventID").state.flags.lowest_free(checked("FetchEventID: evt", evt, HardEvent).name).id
 
     def ReleaseEventID(self, evt: HardEvent, id: int) -> None:
+        """Give back an id from AllocEventID."""
         op = self._begin("ReleaseEventID")
         event = checked("ReleaseEventID: evt", evt, HardEvent)
         op.state.flags.release(checked_flag(op, event, checked("ReleaseEventID: id", id, S32)))
@@ -64,10 +72,17 @@ class TPipe:
 
     def Destroy(self) -> None:
         """As Reset, then wait for all pipes. Afterwards another TPipe may be made."""
-        op = self._begin("Destroy")
+        self._end("Destroy").record_barrier()
+
+    def DestroyWithoutPipeAll(self) -> None:
+        """As Destroy, without the wait for all pipes."""
+        self._end("DestroyWithoutPipeAll").record()
+
+    def _end(self, name: str) -> Instruction:
+        op = self._begin(name)
         self._arena.reset(op)
         op.state.part(_Live).pipe = None
-        op.record_barrier()
+        return op
 
     def _begin(self, name: str) -> Instruction:
         op = Instruction(name)

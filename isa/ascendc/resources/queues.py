@@ -33,6 +33,7 @@ class QueueBuffer(Allocation):
         self.stage = _Stage.FREE
         self.changed_at = UNKNOWN_SITE
         self.flag: Flag | None = None
+        self._lease_in_use = 0
 
     def move(self, op: Instruction, stage: _Stage) -> None:
         self.stage, self.changed_at = stage, op.state.core.site()
@@ -41,10 +42,16 @@ class QueueBuffer(Allocation):
         since = "" if self.changed_at is UNKNOWN_SITE else f" since {self.changed_at.file}:{self.changed_at.line}"
         return f"`{self.name}` is {self.stage.value}{since}"
 
-    def check_use(self, op: Instruction, operand: str) -> None:
+    def check_use(self, op: Instruction, operand: str, lease: int) -> None:
+        if lease == self.lease:
+            self._lease_in_use = lease
         if self.stage is _Stage.FREE:
             message = f"{operand} is used after FreeTensor\n{self.history()}"
             op.report("queue-misuse", message, "free the tensor after its last use")
+        elif lease != self.lease == self._lease_in_use:
+            # An old tensor that merely stands in for the new one works on the chip. Here both are in use.
+            message = f"{operand} was freed, and its buffer now holds another tensor\n{self.history()}"
+            op.report("queue-misuse", message, "free the tensor after its last use, or use the newer one")
         elif self.stage is _Stage.QUEUED and self.flag and op.pipe == self.flag.destination:
             message = f"{operand} is still in its queue, so nothing makes {op.pipe} wait for it\n{self.history()}"
             op.report("queue-misuse", message, "call DeQue, and use the tensor that it returns")
@@ -101,6 +108,7 @@ class TQueBind:
             )
             op.fail("queue-misuse", message, "free one first, or carve several tensors out of one buffer")
         self._next = self._buffers.index(buffer) + 1
+        buffer.lease += 1
         buffer.move(op, _Stage.ALLOCATED)
         return self._hand_over(op, buffer, wanted)
 
@@ -162,9 +170,11 @@ class TQueBind:
         return len(self._waiting) < self._depth
 
     def HasTensorInQue(self) -> bool:
+        """Whether DeQue would succeed."""
         return bool(self._waiting)
 
     def GetTensorCountInQue(self) -> int:
+        """The number of tensors enqueued and not yet dequeued."""
         return len(self._waiting)
 
     def HasIdleBuffer(self) -> bool:
@@ -208,7 +218,7 @@ class TQueBind:
     def _hand_over(self, op: Instruction, buffer: QueueBuffer, wanted: Any) -> LocalTensor:
         if isinstance(wanted, LocalTensor):
             tensor = wanted
-            tensor._home, tensor._offset, tensor._end = buffer, buffer.start, buffer.end
+            tensor._become(tensor_in(buffer, tensor.dtype))
         else:
             tensor = tensor_in(buffer, checked(f"{op.name}: the type", wanted, ElementType))
         op.operands["tensor"] = tensor

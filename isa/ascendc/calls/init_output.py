@@ -1,0 +1,39 @@
+"""Filling global memory."""
+
+from ....emulator.access import check_range
+from ....emulator.timing.pipes import STORE
+from ..core.instruction import Instruction
+from ..core.kinds import U32, Scalar
+from ..core.state import ATLAS_A2, BLOCK_BYTES
+from ..core.storage import MemoryMap, address_of, home_of
+from ..core.table import call
+from ..operands.copy_params import DataCopyExtParams
+from ..operands.enums import MAX_REPEAT_TIMES, HardEvent
+from ..operands.tensors import GlobalTensor, tensor_in
+from .data_copy_pad import DataCopyPad
+from .duplicate import Duplicate
+from .sync import SetFlag, WaitFlag
+
+__all__ = ["InitOutput"]
+
+_LARGEST_PIECE = MAX_REPEAT_TIMES * BLOCK_BYTES
+
+
+@call(STORE, only_on=ATLAS_A2)
+def InitOutput(op: Instruction, gmWorkspaceAddr: GlobalTensor, size: U32, value: Scalar = 0) -> None:
+    """Fill size elements of global memory, by copies from the free end of the unified buffer. It does not wait"""
+    dtype, home = gmWorkspaceAddr.dtype, home_of(gmWorkspaceAddr)
+    if home is not None:
+        check_range(home, address_of(gmWorkspaceAddr), size * dtype.itemsize, op.title, writing=True)
+    source = tensor_in(op.state.part(MemoryMap).free_end(), dtype)
+    piece = min(source.GetSize(), _LARGEST_PIECE // dtype.itemsize)
+    if not piece:
+        op.fail("ub-capacity", "it copies from the free end of the unified buffer, which is full", "call it earlier")
+    with op.state.core.scoped(op.name):
+        Duplicate(source, value, piece)
+        event = op.state.flags.lowest_free(HardEvent.V_MTE3.name).id
+        SetFlag(HardEvent.V_MTE3, event)
+        WaitFlag(HardEvent.V_MTE3, event)
+        for start in range(0, size, piece):
+            row = DataCopyExtParams(1, min(piece, size - start) * dtype.itemsize, 0, 0, 0)
+            DataCopyPad(gmWorkspaceAddr[start], source, row)

@@ -1,0 +1,97 @@
+"""The core's system variables, its start-up state and its workspace."""
+
+from typing import cast
+
+from ....emulator.pointers import Pointer, resolve
+from ....emulator.timing.pipes import SCALAR, PipedCore
+from ..core.instruction import Instruction
+from ..core.state import ATLAS_A2, BLOCK_BYTES, VectorCore
+from ..core.table import call
+
+__all__ = [
+    "ASCEND_IS_AIC", "ASCEND_IS_AIV", "GetDataBlockSizeInBytes", "GetSubBlockIdx", "GetSubBlockNum",
+    "GetSysWorkSpacePtr", "GetSystemCycle", "GetTaskRatio", "GetTaskRation", "GetUserWorkspace", "InitSocState",
+    "SetSysWorkspace",
+]  # fmt: skip
+
+ASCEND_IS_AIV = True
+ASCEND_IS_AIC = False
+
+# RESERVED_WORKSPACE in the vendor's headers.
+SYSTEM_WORKSPACE_BYTES_910B = 16 << 20
+SYSTEM_WORKSPACE_BYTES_310P = 2 << 20
+
+
+@call(SCALAR, only_on=ATLAS_A2)
+def GetSubBlockIdx(op: Instruction) -> int:
+    """Which vector core of its block this is: 0, as a launch without cube cores has one for each block"""
+    return 0
+
+
+@call(SCALAR, only_on=ATLAS_A2)
+def GetSubBlockNum(op: Instruction) -> int:
+    """The number of vector cores for each block: 1 in a launch without cube cores"""
+    return 1
+
+
+@call(SCALAR, on_every_chip=True)
+def GetTaskRatio(op: Instruction) -> int:
+    """The number of vector cores for each block: 1 in a launch without cube cores"""
+    return 1
+
+
+GetTaskRation = GetTaskRatio.old_name("GetTaskRation")
+
+
+@call(SCALAR, on_every_chip=True)
+def GetDataBlockSizeInBytes(op: Instruction) -> int:
+    """The size of the blocks that strides count: 32"""
+    return BLOCK_BYTES
+
+
+@call(SCALAR, only_on=ATLAS_A2)
+def GetSystemCycle(op: Instruction) -> int:
+    """Estimated ticks of the 50 MHz system counter since the launch. It waits for no pipe: use PipeBarrier first"""
+    op.record()
+    op.state.core.drain()
+    return int(cast(PipedCore, op.state.core.timing).scalar_time * op.chip.system_counter_mhz / op.chip.clock_mhz)
+
+
+@call(SCALAR, on_every_chip=True)
+def InitSocState(op: Instruction) -> None:
+    """Switch atomic copies off and, on the 910B, select normal mask mode and all lanes. Making a TPipe does the same"""
+    op.state.reset_modes()
+    op.record()
+
+
+class _Workspace:
+    def __init__(self, state: VectorCore) -> None:
+        self.pointer: Pointer | None = None
+
+
+@call(SCALAR, on_every_chip=True)
+def SetSysWorkspace(op: Instruction, workspace: Pointer) -> None:
+    """Name the kernel's workspace argument, whose first part is the system's"""
+    op.state.part(_Workspace).pointer = workspace.cast("uint8")
+
+
+@call(SCALAR, on_every_chip=True)
+def GetSysWorkSpacePtr(op: Instruction) -> Pointer:
+    """The start of the workspace that SetSysWorkspace or GetUserWorkspace was given"""
+    pointer = op.state.part(_Workspace).pointer
+    if pointer is None:
+        op.fail("bad-argument", "no workspace has been named", "call SetSysWorkspace(workspace) first")
+    return pointer
+
+
+@call(SCALAR, on_every_chip=True)
+def GetUserWorkspace(op: Instruction, workspace: Pointer) -> Pointer:
+    """A byte pointer to what follows the system's part of the workspace: 16 MiB on the 910B, 2 MiB on the 310P"""
+    named = op.state.part(_Workspace)
+    start = named.pointer = named.pointer or workspace.cast("uint8")
+    reserved = SYSTEM_WORKSPACE_BYTES_910B if op.chip.architecture == ATLAS_A2 else SYSTEM_WORKSPACE_BYTES_310P
+    buffer, offset = resolve(start)
+    if offset + reserved > buffer.bytes.size:
+        message = f"the first {reserved} bytes are the system's on {op.chip.name}, more than {buffer.describe()} has"
+        op.fail("out-of-bounds", message, "add them to the workspace's size, or use the pointer as it is")
+    return start + reserved
