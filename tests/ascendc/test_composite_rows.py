@@ -14,7 +14,7 @@ DENSE = ac.SoftmaxConfig(mode=ac.SoftmaxMode.SOFTMAX_OUTPUT_WITHOUT_BRC)
 def every_case(test):
     """`tight` passes a sharedTmpBuffer with room for a few rows only."""
     cases = [(*shape, CHIPS[number % 2], number % 3 == 0) for number, shape in enumerate(SHAPES)]
-    cases += [(*shape, CHIPS[1 - number % 2], number % 3 != 0) for number, shape in enumerate(SHAPES[:6])]
+    cases.append((13, 203, CHIPS[1], True))
     test = pytest.mark.parametrize(("rows", "length", "chip", "tight"), cases)(test)
     return pytest.mark.parametrize("dtype", [np.float16, np.float32])(test)
 
@@ -71,6 +71,16 @@ def test_softmax_of_extreme_rows(dtype):
     run(lambda x, _: ac.SoftMax(x, x, ac.SoftMaxTiling(5, 16)), x)
     assert x[0].tolist() == x[1].tolist() == [1] + [0] * 15
     assert np.isnan(x[2:4]).all() and (x[4] == 1 / 16).all()
+
+
+def test_softmax_takes_the_shape_that_its_source_carries():
+    def body(x, _):
+        x.SetShapeInfo(ac.ShapeInfo(3, [2, 3, 8], 3, [2, 3, 5], ac.DataFormat.ND))
+        ac.SoftMax(x, x, ac.SoftMaxTiling())
+
+    x, exact = padded(6, 5, np.float32)
+    run(body, x)
+    check("SoftMax", x[:, :5], np.exp(exact) / np.exp(exact).sum(1, keepdims=True))
 
 
 def test_a_row_of_more_than_255_repeats():

@@ -1,8 +1,9 @@
 """What every high-level call does around its steps: check its operands, find temporary memory, keep its order."""
 
 from collections.abc import Callable, Collection, Sequence
-from itertools import product
-from typing import Any
+from functools import cached_property
+from itertools import accumulate, product
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..core import access
 from ..core.instruction import Instruction
 from ..core.kinds import kind_of
 from ..core.state import BLOCK_BYTES, whole_blocks
-from ..core.storage import Allocation, MemoryMap, Region, address_of, home_of
+from ..core.storage import MemoryMap, Region, address_of
 from ..core.table import Call, Form, Parameter
 from ..operands.tensors import LocalTensor, tensor_in
 from ..shapes.overlap import forbid_overlap
@@ -72,6 +73,7 @@ class Frame:
         self.op = op
         self._shared = shared
         self._operands: list[Region] = []
+        self._taken = 0
         if shared is not None and shared.dtype != BYTE:
             op.fail("bad-argument", f"{SHARED} must hold uint8, not {shared.dtype}", "use ReinterpretCast(np.uint8)")
 
@@ -94,14 +96,15 @@ class Frame:
         """
         if not sizes or not wanted:
             return max(wanted, 1), [LocalTensor(BYTE) for _ in sizes]
-        space = self._free_end() if self._shared is None else self._shared
+        space = self._space[self._taken]
         room = space.GetSize() // BLOCK_BYTES * BLOCK_BYTES
         most, least = (sum(whole_blocks(size * n) for size in sizes) for n in (wanted, min(wanted, multiple)))
         if room < least:
-            self._too_small(room, least, most)
+            self._too_small(self._taken + least, self._taken + most)
         units = wanted if room >= most else room // least * multiple
-        starts = np.cumsum([0, *(whole_blocks(size * units) for size in sizes)]).tolist()
+        starts = list(accumulate((whole_blocks(size * units) for size in sizes), initial=0))
         self.writes(SHARED, space, starts[-1])
+        self._taken += starts[-1]
         return units, [space[start] for start in starts[:-1]]
 
     def _admit(self, name: str, tensor: LocalTensor, count: int, writing: bool) -> Region:
@@ -111,16 +114,20 @@ class Frame:
             self._operands.append(region)
         return region
 
-    def _free_end(self) -> LocalTensor:
-        """All that lies above the last allocation."""
-        state = self.op.state
-        taken = [*state.part(MemoryMap)._by_start.values(), *(home_of(each.tensor) for each in self._operands)]
-        start = whole_blocks(max(each.end for each in taken))
-        return tensor_in(Allocation(state, "temporaries", start, self.op.chip.ub_bytes - start), BYTE)
+    @cached_property
+    def _space(self) -> LocalTensor:
+        """sharedTmpBuffer, or else all that lies above the last allocation."""
+        if self._shared is not None:
+            return self._shared
+        free = self.op.state.part(MemoryMap).free_end()
+        # An operand may lie there too: one from PopStackBuffer, or one that a shorter tensor has been placed over.
+        start = whole_blocks(max(free.start, *(each.extent()[1] for each in self._operands)))
+        return tensor_in(free, BYTE, start - free.start)
 
-    def _too_small(self, room: int, least: int, most: int) -> None:
+    def _too_small(self, least: int, most: int) -> NoReturn:
+        room = self._space.GetSize()
         need = f"it needs at least {least} bytes for temporaries ({most} to finish in one pass)"
         if self._shared is not None:
-            self.op.fail("bad-argument", f"{need}, but {SHARED} has {self._shared.GetSize()}", "make it larger")
+            self.op.fail("bad-argument", f"{need}, but {SHARED} has {room}", "make it larger")
         message = f"{need}, but only {room} are free at the end of {self.op.chip.name}'s unified buffer"
         self.op.fail("ub-capacity", message, f"use smaller tiles, or pass a {SHARED}")

@@ -1,5 +1,6 @@
 """SoftMax, and SoftmaxFlashV2, which takes its rows a piece at a time."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..core.instruction import Instruction
 from ..core.kinds import U32
 from ..core.state import BLOCK_BYTES, whole_blocks
 from ..core.table import Call, call
+from ..operands.shape_info import extents_of
 from ..operands.tensors import LocalTensor
 from ..shapes.reduction import ReduceType
 from .frame import BYTE, FLOAT, FLOATS, SHARED, Frame, add_forms, composite, step, type_among
@@ -35,7 +37,7 @@ def _softmax(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **
     frame.reads("srcTensor", srcTensor, shape.size)
     frame.writes("dstTensor", dstTensor, shape.size, may_replace=["srcTensor"])
     if outputs:
-        _figure_type(op, dtype, outputs)
+        _check_figure_types(op, dtype, outputs)
     for name, tensor in outputs.items():
         frame.writes(name, tensor, _figure_count(shape, tensor, dense=False))
 
@@ -74,7 +76,7 @@ def _flash(op: Instruction, isUpdate: bool, **given: Any) -> None:
     outputs = named("expSumTensor", "maxTensor", *["outReduceMax"] * isUpdate)
     factor = named("expMaxTensor") if isUpdate else {}
     dtype = type_among(op, FLOATS, dstTensor=dst, srcTensor=src, **factor)
-    _figure_type(op, dtype, inputs | outputs)
+    _check_figure_types(op, dtype, inputs | outputs)
     shape = _shape(op, src, **given)
     if "outReduceMax" in given and not dense:
         op.fail("bad-argument", "with outReduceMax, config.mode must be SOFTMAX_OUTPUT_WITHOUT_BRC")
@@ -116,7 +118,7 @@ def _is_dense(config: SoftmaxConfig) -> bool:
     return config.mode is SoftmaxMode.SOFTMAX_OUTPUT_WITHOUT_BRC
 
 
-def _figure_type(op: Instruction, dtype: np.dtype, tensors: dict[str, LocalTensor]) -> None:
+def _check_figure_types(op: Instruction, dtype: np.dtype, tensors: dict[str, LocalTensor]) -> None:
     if op.same_type(**tensors) not in (dtype, FLOAT):
         op.fail("bad-argument", f"{' and '.join(tensors)} must hold float32 or the type of srcTensor")
 
@@ -133,7 +135,7 @@ def _shape(
     config: SoftmaxConfig,
     **given: Any,
 ) -> Shape:
-    """From the first of these that is set: config, softmaxShapeInfo, tiling."""
+    """From the first of these that is set: config, softmaxShapeInfo, the source's ShapeInfo, tiling."""
     if given.get("isDataFormatNZ"):
         op.fail("unsupported", "isDataFormatNZ is for the cube unit's layout, which Lanescope does not model")
     info, size = softmaxShapeInfo or SoftMaxShapeInfo(), src.dtype.itemsize
@@ -142,6 +144,10 @@ def _shape(
         return Shape(config.oriSrcM, whole_blocks(config.oriSrcK * size) // size, config.oriSrcK)
     if info.srcM and info.srcK:
         shape = Shape(info.srcM, info.srcK, info.oriSrcK)
+    elif src._shape is not None and src._shape.shapeDim:
+        label = src.GetShapeInfo()
+        *outer, pitch = extents_of(label)
+        shape = Shape(math.prod(outer), pitch, label.originalShape[label.originalShapeDim - 1])
     elif tiling.srcM and tiling.srcK:
         shape = Shape(tiling.srcM, tiling.srcK, tiling.srcK)
     else:
