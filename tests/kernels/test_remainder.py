@@ -141,6 +141,11 @@ def test_refusals_come_before_anything_runs(a, b, options, words):
     assert not runs
 
 
+def test_the_310p_is_refused():
+    with pytest.raises(ValueError, match="ascend310p lacks"):
+        remainder(Machine("ascend310p"), X, 3)
+
+
 def test_a_tile_that_is_too_large_is_a_finding():
     with pytest.raises(KernelError, match="ub-capacity"):
         remainder(MACHINE, np.ones(40_000, np.float32), 3, tile=[40_000])
