@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from kernel_strategies import generators, result_of
 from lanescope.emulator import KernelError, Machine
 from lanescope.emulator.capture import capture_runs
-from lanescope.kernels.operators.remainder import remainder
+from lanescope.kernels import remainder
 from tiles.tile_harness import NUMBERS, any_values, assert_identical, broadcasting_shapes, edge_values, extents
 
 MACHINE = Machine("ascend910b", record="none")
