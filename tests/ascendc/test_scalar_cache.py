@@ -101,6 +101,7 @@ def test_one_block(faulty, mended):
         ("set | out-beside", "out | out-beside"),
         ("set | bypass-set-beside", "bypass-set | bypass-set-beside"),
         ("set sync | sync get", "set flush sync | sync get"),
+        ("set sync | sync flush get", "set flush sync | sync flush get"),
         ("set sync | sync in", "set flush sync | sync in"),
         ("set sync flush | sync in", "set | get-beside"),
         ("out sync | get-beside sync get", "out sync | get-beside sync flush get"),

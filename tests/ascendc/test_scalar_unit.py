@@ -41,7 +41,7 @@ def test_bit_counts_agree_with_the_binary_digits():
         (lambda: ac.ToBfloat16(257.0), 256),
         (lambda: ac.Cast(np.float32(259)), 260),
         (lambda: ac.Cast(ml_dtypes.bfloat16(1.5)).dtype, np.float32),
-        (lambda: (ac.AlignUp(33, 32), ac.DivCeil(33, 32), ac.CeilDivision(5, 0)), (64, 2, 0)),
+        (lambda: (ac.AlignUp(33, 32), ac.Ceil(33, 32), ac.CeilDivision(5, 0)), (64, 2, 0)),
         (lambda: (ac.GetSubBlockIdx(), ac.GetSubBlockNum(), ac.GetTaskRation()), (0, 1, 1)),
     ],
 )

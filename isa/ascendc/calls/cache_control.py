@@ -4,19 +4,19 @@ from enum import Enum
 
 import numpy as np
 
+from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ....emulator.pointers import Pointer, resolve
 from ....emulator.timing.pipes import SCALAR, ScalarAccess
 from ..core.data_cache import DataCache
 from ..core.instruction import Instruction
-from ..core.kinds import S32, Scalar
-from ..core.state import ATLAS_A2
+from ..core.kinds import S32, Count, Scalar
 from ..core.storage import Region, address_of, home_of
 from ..core.table import Call, call
 from ..operands.tensors import GlobalTensor, LocalTensor
 
 __all__ = [
-    "CacheLine", "DataCacheCleanAndInvalid", "DataCachePreload", "DataSyncBarrier", "DcciDst", "MemDsbT",
-    "ReadGmByPassDCache", "WriteGmByPassDCache",
+    "CacheLine", "DataCacheCleanAndInvalid", "DataCachePreload", "DataSyncBarrier", "DcciDst", "ICachePreLoad",
+    "MemDsbT", "ReadGmByPassDCache", "WriteGmByPassDCache",
 ]  # fmt: skip
 
 
@@ -83,10 +83,16 @@ def _(op: Instruction, entireType: CacheLine, dcciDst: DcciDst, dst: LocalTensor
 
 
 def _require_destination(op: Instruction, destination: DcciDst) -> None:
-    if op.chip.architecture != ATLAS_A2:
+    if op.chip.is_310p_family:
         op.fail("unsupported", f"{op.chip.name} has only the form without dcciDst", "leave that argument out")
     if destination is DcciDst.CACHELINE_ATOMIC:
         op.fail("unsupported", f"{op.chip.name} does not have CACHELINE_ATOMIC", "use CACHELINE_OUT")
+
+
+@call(SCALAR, on_every_chip=True)
+def ICachePreLoad(op: Instruction, preFetchLen: Count) -> None:
+    """Fetch instructions ahead. It changes no result, and no estimate: the cycle model has no instruction cache"""
+    op.record()
 
 
 def _require_memory(op: Instruction, tensor: GlobalTensor) -> None:
@@ -102,7 +108,7 @@ def DataCachePreload(op: Instruction, src: GlobalTensor, cacheOffset: S32) -> No
     op.record()
 
 
-@call(SCALAR, only_on=ATLAS_A2, inferred="it waits for the scalar unit's accesses, and not for copies.")
+@call(SCALAR, only_on=ARCHITECTURE_910B, inferred="it waits for the scalar unit's accesses, and not for copies.")
 def DataSyncBarrier(op: Instruction, arg0: MemDsbT) -> None:
     """Wait until the scalar unit's earlier accesses to a memory are complete"""
     if arg0 in (MemDsbT.ALL, MemDsbT.DDR):
@@ -110,7 +116,7 @@ def DataSyncBarrier(op: Instruction, arg0: MemDsbT) -> None:
     op.record()
 
 
-@call(SCALAR, only_on=ATLAS_A2)
+@call(SCALAR, only_on=ARCHITECTURE_910B)
 def ReadGmByPassDCache(op: Instruction, addr: Pointer) -> int:
     """The integer at addr, read from global memory itself"""
     value = op.operands["value"] = op.read(_element(op, addr))[0]
@@ -118,7 +124,7 @@ def ReadGmByPassDCache(op: Instruction, addr: Pointer) -> int:
     return int(value)
 
 
-@call(SCALAR, only_on=ATLAS_A2)
+@call(SCALAR, only_on=ARCHITECTURE_910B)
 def WriteGmByPassDCache(op: Instruction, addr: Pointer, value: Scalar) -> None:
     """Write one integer to global memory itself, leaving the rest of its cache line alone"""
     op.write(_element(op, addr), np.array([op.scalar("value", value, addr.dtype)]))

@@ -1,10 +1,11 @@
 """Filling global memory."""
 
 from ....emulator.access import check_range
+from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ....emulator.timing.pipes import STORE
 from ..core.instruction import Instruction
 from ..core.kinds import U32, Scalar
-from ..core.state import ATLAS_A2, BLOCK_BYTES
+from ..core.state import BLOCK_BYTES
 from ..core.storage import MemoryMap, address_of, home_of
 from ..core.table import call
 from ..operands.copy_params import DataCopyExtParams
@@ -19,7 +20,7 @@ __all__ = ["InitOutput"]
 _LARGEST_PIECE = MAX_REPEAT_TIMES * BLOCK_BYTES
 
 
-@call(STORE, only_on=ATLAS_A2)
+@call(STORE, only_on=ARCHITECTURE_910B)
 def InitOutput(op: Instruction, gmWorkspaceAddr: GlobalTensor, size: U32, value: Scalar = 0) -> None:
     """Fill size elements of global memory, by copies from the free end of the unified buffer. It does not wait"""
     dtype, home = gmWorkspaceAddr.dtype, home_of(gmWorkspaceAddr)

@@ -4,12 +4,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ....emulator.dtypes import dtype_named
 from ....emulator.timing.pipes import SCALAR
+from ..composites.rounding import Ceil
 from ..core.alu import Alu
 from ..core.instruction import Instruction
 from ..core.kinds import U32, Count, ElementType, Scalar, Word, integer
-from ..core.state import ATLAS_A2
 from ..core.table import Call, call
 from .cast import ROUNDINGS, Cast, RoundMode, convert
 
@@ -84,6 +85,11 @@ def AlignUp(op: Instruction, a: U32, b: Divisor) -> int:
     return DivCeil(a, b) * b
 
 
+@Ceil.form("integers, as DivCeil", SCALAR)
+def _(op: Instruction, a: U32, b: Divisor) -> int:
+    return DivCeil(a, b)
+
+
 ScalarCast = Call(
     "ScalarCast",
     "A float32 as float16 or int32",
@@ -93,9 +99,13 @@ ScalarCast = Call(
     renamed_to=Cast,
 )
 ToBfloat16 = Call(
-    "ToBfloat16", "A float32 as the nearest bfloat16, ties to even", pipe=SCALAR, only_on=ATLAS_A2, renamed_to=Cast
+    "ToBfloat16",
+    "A float32 as the nearest bfloat16, ties to even",
+    pipe=SCALAR,
+    only_on=ARCHITECTURE_910B,
+    renamed_to=Cast,
 )
-ToFloat = Call("ToFloat", "A bfloat16 as float32", pipe=SCALAR, only_on=ATLAS_A2, renamed_to=Cast)
+ToFloat = Call("ToFloat", "A bfloat16 as float32", pipe=SCALAR, only_on=ARCHITECTURE_910B, renamed_to=Cast)
 
 
 @Cast.form("scalar", SCALAR)
@@ -137,5 +147,5 @@ def _(op: Instruction, value: Scalar) -> Any:
 
 
 def _require_bfloat16(op: Instruction) -> None:
-    if op.chip.architecture != ATLAS_A2:
+    if op.chip.is_310p_family:
         op.fail("unsupported", f"{op.chip.name} has no bfloat16")

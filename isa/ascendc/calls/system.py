@@ -2,10 +2,11 @@
 
 from typing import cast
 
+from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ....emulator.pointers import Pointer, resolve
 from ....emulator.timing.pipes import SCALAR, PipedCore
 from ..core.instruction import Instruction
-from ..core.state import ATLAS_A2, BLOCK_BYTES, VectorCore
+from ..core.state import BLOCK_BYTES, VectorCore
 from ..core.table import call
 
 __all__ = [
@@ -22,13 +23,13 @@ SYSTEM_WORKSPACE_BYTES_910B = 16 << 20
 SYSTEM_WORKSPACE_BYTES_310P = 2 << 20
 
 
-@call(SCALAR, only_on=ATLAS_A2)
+@call(SCALAR, only_on=ARCHITECTURE_910B)
 def GetSubBlockIdx(op: Instruction) -> int:
     """Which vector core of its block this is: 0, as a launch without cube cores has one for each block"""
     return 0
 
 
-@call(SCALAR, only_on=ATLAS_A2)
+@call(SCALAR, only_on=ARCHITECTURE_910B)
 def GetSubBlockNum(op: Instruction) -> int:
     """The number of vector cores for each block: 1 in a launch without cube cores"""
     return 1
@@ -49,7 +50,7 @@ def GetDataBlockSizeInBytes(op: Instruction) -> int:
     return BLOCK_BYTES
 
 
-@call(SCALAR, only_on=ATLAS_A2)
+@call(SCALAR, only_on=ARCHITECTURE_910B)
 def GetSystemCycle(op: Instruction) -> int:
     """Estimated ticks of the 50 MHz system counter since the launch. It waits for no pipe: use PipeBarrier first"""
     op.record()
@@ -89,7 +90,7 @@ def GetUserWorkspace(op: Instruction, workspace: Pointer) -> Pointer:
     """A byte pointer to what follows the system's part of the workspace: 16 MiB on the 910B, 2 MiB on the 310P"""
     named = op.state.part(_Workspace)
     start = named.pointer = named.pointer or workspace.cast("uint8")
-    reserved = SYSTEM_WORKSPACE_BYTES_910B if op.chip.architecture == ATLAS_A2 else SYSTEM_WORKSPACE_BYTES_310P
+    reserved = SYSTEM_WORKSPACE_BYTES_310P if op.chip.is_310p_family else SYSTEM_WORKSPACE_BYTES_910B
     buffer, offset = resolve(start)
     if offset + reserved > buffer.bytes.size:
         message = f"the first {reserved} bytes are the system's on {op.chip.name}, more than {buffer.describe()} has"

@@ -129,7 +129,9 @@ class DataCache:
                 self._order.await_stores(SCALAR, write.number)
         if self._all_invalidated or (log, number) in self._invalidated:
             # Invalidating and then reading is how a kernel polls, and what a poll sees has happened.
-            self._learn_from(each for each in writes if each.bytes_of(number) & wanted)
+            # A store that synchronisation has already announced is not being polled for.
+            unannounced = [each for each in writes if not self._order.has_seen(each.core, each.number)]
+            self._learn_from(each for each in unannounced if each.bytes_of(number) & wanted)
 
     def _line(self, log: WriteLog, buffer: Buffer, number: int) -> _Line:
         line = self._lines.get((log, number))

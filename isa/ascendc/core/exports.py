@@ -29,7 +29,7 @@ NOT_MODELLED = {
         "AllocMutexID ReleaseMutexID Nop GetUBSizeInBytes GetRuntimeUBSize GetSsbufBaseAddr NdDmaDci"
     ),
     "is not modelled by Lanescope": (
-        "GetArchVersion GetProgramCounter ICachePreLoad GetICachePreloadStatus ResetCtrlSpr "
+        "GetArchVersion GetProgramCounter InitGlobalMemory Fill GetICachePreloadStatus ResetCtrlSpr "
         "SetStoreAtomicConfig GetStoreAtomicConfig CheckLocalMemoryIA PrintTimeStamp MetricsProfStart MetricsProfStop "
         "SetNextTaskStart WaitPreTaskEnd"
     ),

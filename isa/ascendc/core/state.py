@@ -12,7 +12,6 @@ from .alu import Alu
 from .flags import Flags
 from .order import Order
 
-ATLAS_A2 = 2201  # The architecture number of the 910B.
 BLOCK_BYTES = 32
 BLOCKS_PER_REPEAT = 8
 REPEAT_BYTES = BLOCK_BYTES * BLOCKS_PER_REPEAT
@@ -55,7 +54,7 @@ class VectorCore(ArchitecturalState):
     def reset_modes(self) -> None:
         """What InitSocState does."""
         self.atomic = None
-        if self.chip.architecture == ATLAS_A2:
+        if not self.chip.is_310p_family:
             self.mask, self.counter_mode = ALL_LANES, False
 
     def finish(self) -> None:
