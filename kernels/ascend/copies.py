@@ -17,7 +17,8 @@ def global_tensor(pointer: Pointer) -> asc.GlobalTensor:
 
 
 def copy_in(queue: asc.TQue, source: asc.GlobalTensor, count: int) -> None:
-    tile, size = queue.AllocTensor(source.dtype), count * source.dtype.itemsize
+    tile = queue.AllocTensor(source.dtype)
+    size = count * source.dtype.itemsize
     if size % BLOCK_BYTES:
         asc.DataCopyPad(tile, source, asc.DataCopyExtParams(1, size), asc.DataCopyPadExtParams())
     else:
@@ -26,7 +27,8 @@ def copy_in(queue: asc.TQue, source: asc.GlobalTensor, count: int) -> None:
 
 
 def copy_out(queue: asc.TQue, target: asc.GlobalTensor, count: int) -> None:
-    tile, size = queue.DeQue(target.dtype), count * target.dtype.itemsize
+    tile = queue.DeQue(target.dtype)
+    size = count * target.dtype.itemsize
     if size % BLOCK_BYTES:
         asc.DataCopyPad(target, tile, asc.DataCopyExtParams(1, size))
     else:
@@ -36,7 +38,8 @@ def copy_out(queue: asc.TQue, target: asc.GlobalTensor, count: int) -> None:
 
 def copy_rows_in(queue: asc.TQue, source: asc.GlobalTensor, rows: int, length: int, pitch: int, fill: int = 0) -> None:
     """Rows that start `pitch` elements apart. In the tile they lie end to end, each filled up to whole blocks."""
-    tile, width = queue.AllocTensor(source.dtype), whole_blocks(length, source.dtype)
+    tile = queue.AllocTensor(source.dtype)
+    width = whole_blocks(length, source.dtype)
     size, gap = length * source.dtype.itemsize, (pitch - length) * source.dtype.itemsize
     if size % BLOCK_BYTES or gap % BLOCK_BYTES:
         padding = asc.DataCopyPadExtParams(True, 0, width - length, fill)
@@ -51,7 +54,8 @@ def copy_rows_in(queue: asc.TQue, source: asc.GlobalTensor, rows: int, length: i
 
 def copy_rows_out(queue: asc.TQue, target: asc.GlobalTensor, rows: int, length: int, pitch: int, width: int) -> None:
     """Rows that start `width` elements apart in the tile, and `pitch` elements apart in global memory."""
-    tile, itemsize = queue.DeQue(target.dtype), target.dtype.itemsize
+    tile = queue.DeQue(target.dtype)
+    itemsize = target.dtype.itemsize
     size, gap = length * itemsize, (pitch - length) * itemsize
     tile_gap = width * itemsize // BLOCK_BYTES - ceil_div(size, BLOCK_BYTES)
     if size % BLOCK_BYTES or gap % BLOCK_BYTES:

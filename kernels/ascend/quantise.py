@@ -64,7 +64,6 @@ def _narrow(dst: asc.LocalTensor, floats: asc.LocalTensor, integers: asc.LocalTe
     asc.Cast(halves, floats, asc.RoundMode.CAST_NONE, count)
     asc.PipeBarrier(asc.PIPE_V)
     asc.Cast(dst, halves, asc.RoundMode.CAST_NONE, count)
-    asc.PipeBarrier(asc.PIPE_V)
 
 
 def launch(machine: Machine, rows: int, length: int, x: np.ndarray, out: np.ndarray, scales: np.ndarray) -> Run:

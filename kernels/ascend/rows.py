@@ -1,7 +1,8 @@
 """What kernels that reduce a row and then rescale it share. All is float32, and none of it needs the scalar unit."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from attrs import frozen
 
 from ...isa import ascendc as asc
 from .copies import copy_in
@@ -12,7 +13,8 @@ TILE_BYTES = TILE * FLOAT.itemsize
 BLOCK = BLOCK_BYTES // FLOAT.itemsize
 
 
-class Piece(NamedTuple):
+@frozen
+class Piece:
     """A tile of a row. Of its `count` elements the first `valid` are data, and any others the 310P's padding."""
 
     tile: asc.LocalTensor

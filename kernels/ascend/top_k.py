@@ -43,7 +43,6 @@ class _Candidates:
         asc.Muls(self.scores[place], tile, 1, count)  # A copy that, unlike DataCopy, can stop within a block.
         asc.CreateVecIndex(self.indices[place], first_index, padded)
         asc.PipeBarrier(asc.PIPE_V)
-        asc.ResetMask()
         return place + padded
 
     def keep_best(self, count: int, kept: int) -> None:
@@ -51,6 +50,7 @@ class _Candidates:
         asc.Concat(to_sort, self.scores, self._proposals, count // self._per_repeat)
         asc.Sort(True, self._records, to_sort, indices, self._work, count // self._per_repeat)
         asc.Extract(self.scores, indices, self._records, kept // self._per_repeat)
+        asc.ResetMask()  # CreateVecIndex and Extract leave masks of their own.
 
 
 def top_k(

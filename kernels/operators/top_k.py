@@ -21,7 +21,7 @@ def _reference(x: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
 
 @catalogued(["ascendc"], sample=_sample, reference=_reference)
 def top_k(machine: Machine, x: np.ndarray, k: int, *, out: tuple[np.ndarray, np.ndarray] | None = None) -> Run:
-    """The k largest elements along the last axis, and their indices.
+    """The k largest elements of each row, and their indices.
 
     `x` is float32, and `k` is at most 1024. The result is the pair (values, int32 indices), largest first, and equal
     elements in the order in which they came.

@@ -8,6 +8,8 @@ from kernel_strategies import ASCEND_CHIPS, ascend_machines, assert_same, genera
 from lanescope import kernels
 from lanescope.emulator import Machine
 from lanescope.emulator.capture import capture_runs
+from lanescope.isa import ascendc as asc
+from lanescope.kernels.ascend import copies
 from lanescope.kernels.catalogue import CATALOGUE
 
 on_each_chip = pytest.mark.parametrize("chip", ASCEND_CHIPS)
@@ -157,6 +159,20 @@ def test_transpose(machine, random, batch, rows, columns, dtype):
     x = any_bits(random, (*batch, rows, columns), dtype)
     result, expected = result_of(kernels.transpose(machine, x)), np.einsum("...ij->...ji", x)
     assert (result.shape, result.dtype, result.tobytes()) == (expected.shape, x.dtype, expected.tobytes())
+
+
+def test_rows_too_far_apart_for_one_strided_copy():
+    def move(x, out, pitch):
+        queue = asc.TQueBind(asc.TPosition.VECIN, asc.TPosition.VECOUT, 1)
+        asc.TPipe().InitBuffer(queue, 1, 64)
+        copies.copy_rows_in(queue, copies.global_tensor(x), 2, 8, pitch)
+        copies.copy_rows_out(queue, copies.global_tensor(out), 2, 8, pitch, 8)
+
+    for pitch in (8 * 65536, 8 * 65537):
+        x = np.arange(2 * pitch, dtype=np.int32).reshape(2, pitch)
+        out = np.zeros_like(x)
+        assert Machine("ascend310p").run(move, x, out, pitch).findings == []
+        assert_same(out, x * (np.arange(pitch) < 8))
 
 
 @pytest.mark.parametrize("name", ["add", "gelu", "logical_not", "pad_blocks", "rms_norm", "softmax"])
