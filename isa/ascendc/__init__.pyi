@@ -27,19 +27,45 @@ from .operands.enums import half as half
 from .operands.repeat_params import BinaryRepeatParams as BinaryRepeatParams
 from .operands.repeat_params import CopyRepeatParams as CopyRepeatParams
 from .operands.repeat_params import UnaryRepeatParams as UnaryRepeatParams
+from .operands.shape_info import DataFormat as DataFormat
+from .operands.shape_info import GetShapeSize as GetShapeSize
+from .operands.shape_info import ShapeInfo as ShapeInfo
+from .operands.tensor_list import ListTensorDesc as ListTensorDesc
+from .operands.tensor_list import TensorDesc as TensorDesc
 from .operands.tensors import CacheMode as CacheMode
+from .operands.tensors import CacheRwMode as CacheRwMode
 from .operands.tensors import GlobalTensor as GlobalTensor
 from .operands.tensors import LocalTensor as LocalTensor
 from .resources.buffers import TBuf as TBuf
 from .resources.pipe import TPipe as TPipe
+from .resources.pools import TBufPool as TBufPool
 from .resources.queues import TQue as TQue
 from .resources.queues import TQueBind as TQueBind
+from .resources.static import Hardware as Hardware
+from .resources.static import LocalMemAllocator as LocalMemAllocator
+from .calls.cache_control import CacheLine as CacheLine
+from .calls.cache_control import DcciDst as DcciDst
+from .calls.cache_control import MemDsbT as MemDsbT
 from .calls.cast import RoundMode as RoundMode
 from .calls.compare import CMPMODE as CMPMODE
+from .calls.data_copy_layout import Nd2NzParams as Nd2NzParams
+from .calls.data_copy_layout import Nz2NdParamsFull as Nz2NdParamsFull
+from .calls.data_copy_layout import SliceInfo as SliceInfo
+from .calls.debugging import PRINTF as PRINTF
+from .calls.debugging import ascendc_assert as ascendc_assert
+from .calls.debugging import printf as printf
 from .calls.dequant import VdeqInfo as VdeqInfo
+from .calls.fill import BrcbRepeatParams as BrcbRepeatParams
+from .calls.gather import GatherRepeatParams as GatherRepeatParams
+from .calls.gather_mask import GatherMaskMode as GatherMaskMode
+from .calls.gather_mask import GatherMaskParams as GatherMaskParams
 from .calls.masks import MaskMode as MaskMode
 from .calls.modes import SaturationMode as SaturationMode
+from .calls.reduce import ReduceOrder as ReduceOrder
+from .calls.reduce import ReduceType as ReduceType
 from .calls.select import SELMODE as SELMODE
+from .calls.sort import MrgSort4Info as MrgSort4Info
+from .calls.sort import MrgSortSrcList as MrgSortSrcList
 from .calls.sync import EVENT_ID0 as EVENT_ID0
 from .calls.sync import EVENT_ID1 as EVENT_ID1
 from .calls.sync import EVENT_ID2 as EVENT_ID2
@@ -53,13 +79,31 @@ from .calls.sync import PIPE_MTE2 as PIPE_MTE2
 from .calls.sync import PIPE_MTE3 as PIPE_MTE3
 from .calls.sync import PIPE_S as PIPE_S
 from .calls.sync import PIPE_V as PIPE_V
+from .calls.sync import TQueSync as TQueSync
 from .calls.sync import pipe_t as pipe_t
+from .calls.system import ASCEND_IS_AIC as ASCEND_IS_AIC
+from .calls.system import ASCEND_IS_AIV as ASCEND_IS_AIV
+from .calls.transpose import NCHW_CONV_ADDR_LIST_SIZE as NCHW_CONV_ADDR_LIST_SIZE
+from .calls.transpose import TransDataTo5HDParams as TransDataTo5HDParams
+from .calls.transpose import TransposeParamsExt as TransposeParamsExt
+from .calls.transpose import TransposeType as TransposeType
+from .composites.tilings import LayerNormConfig as LayerNormConfig
+from .composites.tilings import LayerNormPara as LayerNormPara
+from .composites.tilings import LayerNormSeparateTiling as LayerNormSeparateTiling
+from .composites.tilings import LayerNormTiling as LayerNormTiling
+from .composites.tilings import RmsNormTiling as RmsNormTiling
+from .composites.tilings import SoftMaxShapeInfo as SoftMaxShapeInfo
+from .composites.tilings import SoftMaxTiling as SoftMaxTiling
+from .composites.tilings import SoftmaxConfig as SoftmaxConfig
+from .composites.tilings import SoftmaxMode as SoftmaxMode
 
 bfloat16_t: type[np.generic]
 int4b_t: type[np.generic]
 
 def GetTPipePtr() -> TPipe:
     """The TPipe that is alive"""
+def PopStackBuffer(pos: TPosition, popLocal: LocalTensor) -> bool:
+    """Point popLocal at all that lies above the last allocation, which high-level calls also use for temporaries"""
 @overload
 def Abs(dst: LocalTensor, src: LocalTensor, count: int) -> None:
     """dst = |src|"""
@@ -233,6 +277,25 @@ def GetBlockIdx() -> int:
 def GetBlockNum() -> int:
     """The number of blocks in the launch"""
 @overload
+def DataCacheCleanAndInvalid(entireType: CacheLine, dst: GlobalTensor) -> None:
+    """Write back and forget the 64-byte line of the scalar data cache that holds the start of dst, or every line"""
+@overload
+def DataCacheCleanAndInvalid(entireType: CacheLine, dcciDst: DcciDst, dst: GlobalTensor) -> None:
+    """Write back and forget the 64-byte line of the scalar data cache that holds the start of dst, or every line"""
+@overload
+def DataCacheCleanAndInvalid(entireType: CacheLine, dcciDst: DcciDst, dst: LocalTensor) -> None:
+    """Write back and forget the 64-byte line of the scalar data cache that holds the start of dst, or every line"""
+def DataCachePreload(src: GlobalTensor, cacheOffset: int) -> None:
+    """Bring the line that lies cacheOffset bytes into src into the scalar data cache"""
+def DataSyncBarrier(arg0: MemDsbT) -> None:
+    """Wait until the scalar unit's earlier accesses to a memory are complete"""
+def ICachePreLoad(preFetchLen: int) -> None:
+    """Fetch instructions ahead. It changes no result, and no estimate: the cycle model has no instruction cache"""
+def ReadGmByPassDCache(addr: Pointer) -> int:
+    """The integer at addr, read from global memory itself"""
+def WriteGmByPassDCache(addr: Pointer, value: float | np.generic) -> None:
+    """Write one integer to global memory itself, leaving the rest of its cache line alone"""
+@overload
 def Cast(dst: LocalTensor, src: LocalTensor, roundMode: RoundMode, count: int) -> None:
     """dst = src converted to the type of dst. float32 to float32 rounds to a whole number"""
 @overload
@@ -240,6 +303,12 @@ def Cast(dst: LocalTensor, src: LocalTensor, roundMode: RoundMode, mask: int, re
     """dst = src converted to the type of dst. float32 to float32 rounds to a whole number"""
 @overload
 def Cast(dst: LocalTensor, src: LocalTensor, roundMode: RoundMode, mask: Sequence[int], repeatTime: int, repeatParams: UnaryRepeatParams, *, isSetMask: bool = ...) -> None:
+    """dst = src converted to the type of dst. float32 to float32 rounds to a whole number"""
+@overload
+def Cast(T: DTypeLike, U: DTypeLike, roundMode: RoundMode, valueIn: float | np.generic) -> Any:
+    """dst = src converted to the type of dst. float32 to float32 rounds to a whole number"""
+@overload
+def Cast(value: float | np.generic) -> Any:
     """dst = src converted to the type of dst. float32 to float32 rounds to a whole number"""
 @overload
 def Compare(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, cmpMode: CMPMODE, count: int) -> None:
@@ -368,6 +437,16 @@ def SubReluCast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: in
 @overload
 def SubReluCast(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, mask: Sequence[int], repeatTime: int, repeatParams: BinaryRepeatParams, *, isSetMask: bool = ...) -> None:
     """dst = Relu(src0 - src1), narrowed with ties to even"""
+def CrossCoreSetFlag(modeId: int, pipe: pipe_t, flagId: int) -> None:
+    """Report to all blocks that the earlier work of a pipe is complete. Only the low 4 bits of flagId count"""
+def CrossCoreWaitFlag(flagId: int, *, modeId: int = ..., pipe: pipe_t = ...) -> None:
+    """Issue nothing more until every block, this one included, has set the flag. The chip ignores modeId and pipe"""
+@overload
+def SyncAll(*, isAIVOnly: bool = ...) -> None:
+    """Wait until every block has got here, with all its pipes idle. The 310P has only the form with a workspace"""
+@overload
+def SyncAll(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor, usedCores: int = ..., *, isAIVOnly: bool = ...) -> None:
+    """Wait until every block has got here, with all its pipes idle. The 310P has only the form with a workspace"""
 @overload
 def Copy(dst: LocalTensor, src: LocalTensor, mask: int, repeatTime: int, repeatParams: CopyRepeatParams, *, isSetMask: bool = ...) -> None:
     """dst = src, with a mask and vector strides. In counter mode the count is that of each repeat"""
@@ -393,6 +472,18 @@ def DataCopy(dst: LocalTensor, src: LocalTensor, count: int) -> None:
 def DataCopy(dst: LocalTensor, src: LocalTensor, repeatParams: DataCopyParams) -> None:
     """Copy whole 32-byte blocks into, out of or within the unified buffer. A count rounds down"""
 @overload
+def DataCopy(dst: LocalTensor, src: GlobalTensor, intriParams: Nd2NzParams) -> None:
+    """Copy whole 32-byte blocks into, out of or within the unified buffer. A count rounds down"""
+@overload
+def DataCopy(dst: GlobalTensor, src: LocalTensor, intriParams: Nz2NdParamsFull) -> None:
+    """Copy whole 32-byte blocks into, out of or within the unified buffer. A count rounds down"""
+@overload
+def DataCopy(dst: LocalTensor, src: GlobalTensor, dstSliceInfo: Sequence[SliceInfo], srcSliceInfo: Sequence[SliceInfo], dimValue: int = ...) -> None:
+    """Copy whole 32-byte blocks into, out of or within the unified buffer. A count rounds down"""
+@overload
+def DataCopy(dst: GlobalTensor, src: LocalTensor, dstSliceInfo: Sequence[SliceInfo], srcSliceInfo: Sequence[SliceInfo], dimValue: int = ...) -> None:
+    """Copy whole 32-byte blocks into, out of or within the unified buffer. A count rounds down"""
+@overload
 def DataCopyPad(dst: LocalTensor, src: GlobalTensor, dataCopyParams: DataCopyExtParams, padParams: DataCopyPadExtParams) -> None:
     """Copy rows of blockLen bytes. Coming in, each is padded to whole blocks; going out, exactly its bytes are written"""
 @overload
@@ -410,6 +501,26 @@ def SetPadValue(T: DTypeLike, paddingValue: float | np.generic) -> None:
 @overload
 def SetPadValue(paddingValue: float | np.generic) -> None:
     """Set what DataCopyPad pads with when isPad is false"""
+@overload
+def DumpAccChkPoint(tensor: LocalTensor, index: int, countOff: int, dumpSize: int) -> None:
+    """Print dumpSize elements from element countOff under the label index"""
+@overload
+def DumpAccChkPoint(tensor: GlobalTensor, index: int, countOff: int, dumpSize: int) -> None:
+    """Print dumpSize elements from element countOff under the label index"""
+@overload
+def DumpTensor(tensor: LocalTensor, desc: int, dumpSize: int) -> None:
+    """Print dumpSize elements under the label desc, in rows if a shape is given"""
+@overload
+def DumpTensor(tensor: LocalTensor, desc: int, dumpSize: int, shapeInfo: ShapeInfo) -> None:
+    """Print dumpSize elements under the label desc, in rows if a shape is given"""
+@overload
+def DumpTensor(tensor: GlobalTensor, desc: int, dumpSize: int) -> None:
+    """Print dumpSize elements under the label desc, in rows if a shape is given"""
+@overload
+def DumpTensor(tensor: GlobalTensor, desc: int, dumpSize: int, shapeInfo: ShapeInfo) -> None:
+    """Print dumpSize elements under the label desc, in rows if a shape is given"""
+def Trap() -> None:
+    """End the run with a `trap` finding"""
 @overload
 def AddDeqRelu(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
     """dst = Relu((src0 + src1) * scale), from int32 to half, with the scale of SetDeqScale"""
@@ -455,6 +566,45 @@ def Duplicate(dst: LocalTensor, scalarValue: float | np.generic, mask: int, repe
 @overload
 def Duplicate(dst: LocalTensor, scalarValue: float | np.generic, mask: Sequence[int], repeatTime: int, dstBlockStride: int, dstRepeatStride: int, *, isSetMask: bool = ...) -> None:
     """dst = scalarValue"""
+def Brcb(dst: LocalTensor, src: LocalTensor, repeatTime: int, repeatParams: BrcbRepeatParams) -> None:
+    """Fill a block of dst with each element of src, 8 to a repeat. It sets the mask register to all ones"""
+@overload
+def CreateVecIndex(dst: LocalTensor, firstValue: float | np.generic, count: int) -> None:
+    """dst = firstValue, firstValue + 1, ... Each block or repeat is the one before plus a step, so large halves drift"""
+@overload
+def CreateVecIndex(dst: LocalTensor, firstValue: float | np.generic, mask: int, repeatTime: int, dstBlkStride: int, dstRepStride: int) -> None:
+    """dst = firstValue, firstValue + 1, ... Each block or repeat is the one before plus a step, so large halves drift"""
+@overload
+def CreateVecIndex(dst: LocalTensor, firstValue: float | np.generic, mask: Sequence[int], repeatTime: int, dstBlkStride: int, dstRepStride: int) -> None:
+    """dst = firstValue, firstValue + 1, ... Each block or repeat is the one before plus a step, so large halves drift"""
+@overload
+def Gather(dst: LocalTensor, src: LocalTensor, srcOffset: LocalTensor, srcBaseAddr: int, count: int) -> None:
+    """dst[i] = the element srcBaseAddr + srcOffset[i] bytes into src"""
+@overload
+def Gather(dst: LocalTensor, src: LocalTensor, srcOffset: LocalTensor, srcBaseAddr: int, mask: int, repeatTime: int, dstRepStride: int) -> None:
+    """dst[i] = the element srcBaseAddr + srcOffset[i] bytes into src"""
+@overload
+def Gather(dst: LocalTensor, src: LocalTensor, srcOffset: LocalTensor, srcBaseAddr: int, mask: Sequence[int], repeatTime: int, dstRepStride: int) -> None:
+    """dst[i] = the element srcBaseAddr + srcOffset[i] bytes into src"""
+def Gatherb(dst: LocalTensor, src: LocalTensor, offset: LocalTensor, repeatTime: int, repeatParams: GatherRepeatParams) -> None:
+    """Each block of dst = the block offset[i] bytes into src, 8 to a repeat. It sets the mask register to all ones"""
+@overload
+def Scatter(dst: LocalTensor, src: LocalTensor, dstOffset: LocalTensor, dstBaseAddr: int, count: int) -> None:
+    """The element dstBaseAddr + dstOffset[i] bytes into dst = src[i]"""
+@overload
+def Scatter(dst: LocalTensor, src: LocalTensor, dstOffset: LocalTensor, dstBaseAddr: int, mask: int, repeatTime: int, srcRepStride: int) -> None:
+    """The element dstBaseAddr + dstOffset[i] bytes into dst = src[i]"""
+@overload
+def Scatter(dst: LocalTensor, src: LocalTensor, dstOffset: LocalTensor, dstBaseAddr: int, mask: Sequence[int], repeatTime: int, srcRepStride: int) -> None:
+    """The element dstBaseAddr + dstOffset[i] bytes into dst = src[i]"""
+@overload
+def GatherMask(dst: LocalTensor, src0: LocalTensor, src1Pattern: int, reduceMode: bool, mask: int, gatherMaskParams: GatherMaskParams, *, mode: GatherMaskMode = ...) -> int:
+    """Pack the lanes of src0 that src1Pattern chooses into dst, and return their number. With reduceMode, mask counts the lanes of each repeat, or on the 310P of all"""
+@overload
+def GatherMask(dst: LocalTensor, src0: LocalTensor, src1Pattern: LocalTensor, reduceMode: bool, mask: int, gatherMaskParams: GatherMaskParams, *, mode: GatherMaskMode = ...) -> int:
+    """Pack the lanes of src0 that src1Pattern chooses into dst, and return their number. With reduceMode, mask counts the lanes of each repeat, or on the 310P of all"""
+def InitOutput(gmWorkspaceAddr: GlobalTensor, size: int, value: float | np.generic = ...) -> None:
+    """Fill size elements of global memory, by copies from the free end of the unified buffer. It does not wait"""
 @overload
 def And(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
     """dst = src0 & src1. On 32-bit tensors, which only the count form takes, count is in 16-bit units"""
@@ -520,6 +670,8 @@ def SetVectorMask(T: DTypeLike, mode: MaskMode, maskHigh: int, maskLow: int) -> 
     """Write the mask register, high word first. With MaskMode.COUNTER, len is stored as it is. The mode stays"""
 def DisableDmaAtomic() -> None:
     """Make copies to global memory overwrite again"""
+def GetCtrlSpr(startBit: int, endBit: int) -> int:
+    """Read bit 48 of the control register"""
 def GetSaturationFlag(mode: SaturationMode) -> bool:
     """Whether results that overflow are clamped"""
 def SetAtomicAdd(T: DTypeLike) -> None:
@@ -532,8 +684,137 @@ def SetAtomicNone() -> None:
     """Make copies to global memory overwrite again"""
 def SetAtomicType(T: DTypeLike) -> None:
     """Change the type in which atomic copies combine elements"""
+def SetCtrlSpr(startBit: int, endBit: int, value: bool) -> None:
+    """Write bit 48 of the control register, which is 0 where half and bfloat16 results saturate"""
 def SetSaturationFlag(mode: SaturationMode, enableSat: bool) -> None:
     """Choose whether results that overflow are clamped. Only CAST starts on"""
+@overload
+def BlockReduceMax(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceDataBlock with ReduceType.MAX"""
+@overload
+def BlockReduceMax(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: Sequence[int], dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceDataBlock with ReduceType.MAX"""
+@overload
+def BlockReduceMin(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceDataBlock with ReduceType.MIN"""
+@overload
+def BlockReduceMin(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: Sequence[int], dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceDataBlock with ReduceType.MIN"""
+@overload
+def BlockReduceSum(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceDataBlock with ReduceType.SUM"""
+@overload
+def BlockReduceSum(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: Sequence[int], dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceDataBlock with ReduceType.SUM"""
+@overload
+def PairReduceSum(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReducePairElem with ReduceType.SUM"""
+@overload
+def PairReduceSum(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: Sequence[int], dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReducePairElem with ReduceType.SUM"""
+@overload
+def ReduceDataBlock(reduceType: ReduceType, dst: LocalTensor, src: LocalTensor, mask: int, repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """dst = the sum, maximum or minimum of each block of src. A sum is a tree of pairs, rounded at every node"""
+@overload
+def ReduceDataBlock(reduceType: ReduceType, dst: LocalTensor, src: LocalTensor, mask: Sequence[int], repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """dst = the sum, maximum or minimum of each block of src. A sum is a tree of pairs, rounded at every node"""
+@overload
+def ReducePairElem(reduceType: ReduceType, dst: LocalTensor, src: LocalTensor, mask: int, repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """dst = the sum of each two neighbouring lanes of src"""
+@overload
+def ReducePairElem(reduceType: ReduceType, dst: LocalTensor, src: LocalTensor, mask: Sequence[int], repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """dst = the sum of each two neighbouring lanes of src"""
+@overload
+def ReduceRepeat(reduceType: ReduceType, dst: LocalTensor, src: LocalTensor, mask: int, repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, order: ReduceOrder = ..., *, isSetMask: bool = ...) -> None:
+    """dst = the sum, or the maximum or minimum and its lane, of each repeat of src. A sum is a tree of pairs"""
+@overload
+def ReduceRepeat(reduceType: ReduceType, dst: LocalTensor, src: LocalTensor, mask: Sequence[int], repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, order: ReduceOrder = ..., *, isSetMask: bool = ...) -> None:
+    """dst = the sum, or the maximum or minimum and its lane, of each repeat of src. A sum is a tree of pairs"""
+@overload
+def RepeatReduceSum(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: int, dstBlkStride: int, srcBlkStride: int, dstRepStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceRepeat with ReduceType.SUM"""
+@overload
+def RepeatReduceSum(dst: LocalTensor, src: LocalTensor, repeatTime: int, mask: Sequence[int], dstBlkStride: int, srcBlkStride: int, dstRepStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceRepeat with ReduceType.SUM"""
+@overload
+def WholeReduceMax(dst: LocalTensor, src: LocalTensor, mask: int, repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, order: ReduceOrder = ..., *, isSetMask: bool = ...) -> None:
+    """ReduceRepeat with ReduceType.MAX"""
+@overload
+def WholeReduceMax(dst: LocalTensor, src: LocalTensor, mask: Sequence[int], repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, order: ReduceOrder = ..., *, isSetMask: bool = ...) -> None:
+    """ReduceRepeat with ReduceType.MAX"""
+@overload
+def WholeReduceMin(dst: LocalTensor, src: LocalTensor, mask: int, repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, order: ReduceOrder = ..., *, isSetMask: bool = ...) -> None:
+    """ReduceRepeat with ReduceType.MIN"""
+@overload
+def WholeReduceMin(dst: LocalTensor, src: LocalTensor, mask: Sequence[int], repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, order: ReduceOrder = ..., *, isSetMask: bool = ...) -> None:
+    """ReduceRepeat with ReduceType.MIN"""
+@overload
+def WholeReduceSum(dst: LocalTensor, src: LocalTensor, mask: int, repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceRepeat with ReduceType.SUM"""
+@overload
+def WholeReduceSum(dst: LocalTensor, src: LocalTensor, mask: Sequence[int], repeatTime: int, dstRepStride: int, srcBlkStride: int, srcRepStride: int, *, isSetMask: bool = ...) -> None:
+    """ReduceRepeat with ReduceType.SUM"""
+def GetAccVal(T: DTypeLike) -> Any:
+    """The result of the last ReduceSum in its count form"""
+def GetReduceMaxMinCount(T: DTypeLike) -> Any:
+    """The extreme over all repeats of the last maximum or minimum and, except on the 310P, its index as bits of a T"""
+def GetReduceRepeatMaxMinSpr(T: DTypeLike) -> Any:
+    """The extreme over all repeats of the last maximum or minimum and, except on the 310P, its index as bits of a T"""
+def GetReduceRepeatSumSpr(T: DTypeLike) -> Any:
+    """The result of the last ReduceSum in its count form"""
+@overload
+def ReduceMax(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, count: int, calIndex: bool = ...) -> None:
+    """dst[0] = the largest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
+def ReduceMax(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: int, repeatTime: int, srcRepStride: int, calIndex: bool = ...) -> None:
+    """dst[0] = the largest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
+def ReduceMax(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: Sequence[int], repeatTime: int, srcRepStride: int, calIndex: bool = ...) -> None:
+    """dst[0] = the largest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
+def ReduceMin(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, count: int, calIndex: bool = ...) -> None:
+    """dst[0] = the smallest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
+def ReduceMin(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: int, repeatTime: int, srcRepStride: int, calIndex: bool = ...) -> None:
+    """dst[0] = the smallest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
+def ReduceMin(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: Sequence[int], repeatTime: int, srcRepStride: int, calIndex: bool = ...) -> None:
+    """dst[0] = the smallest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
+def ReduceSum(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, count: int, *, isSetMask: bool = ...) -> None:
+    """dst[0] = the sum of src: a tree within each repeat, and across them. The 910B's count form adds them in turn"""
+@overload
+def ReduceSum(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: int, repeatTime: int, srcRepStride: int) -> None:
+    """dst[0] = the sum of src: a tree within each repeat, and across them. The 910B's count form adds them in turn"""
+@overload
+def ReduceSum(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: Sequence[int], repeatTime: int, srcRepStride: int) -> None:
+    """dst[0] = the sum of src: a tree within each repeat, and across them. The 910B's count form adds them in turn"""
+def AlignUp(a: int, b: int) -> int:
+    """a, rounded up to a multiple of b, in 32-bit unsigned arithmetic"""
+def CeilDivision(num1: int, num2: int) -> int:
+    """num1 / num2, rounded up, or 0 if num2 is 0"""
+def CountBitsCntSameAsSignBit(valueIn: int) -> int:
+    """How many bits straight after the sign bit equal it, or -1 if all do"""
+def CountLeadingZero(valueIn: int) -> int:
+    """How many of the 64 bits are zero before the highest one"""
+def DivCeil(a: int, b: int) -> int:
+    """a / b, rounded up, in 32-bit unsigned arithmetic"""
+def GetBitCount(countValue: int, valueIn: int) -> int:
+    """How many of the 64 bits equal countValue"""
+def GetSFFValue(countValue: int, valueIn: int) -> int:
+    """The position of the lowest bit that equals countValue, or -1"""
+def ScalarCast(T: DTypeLike, U: DTypeLike, roundMode: RoundMode, valueIn: float | np.generic) -> Any:
+    """A float32 as float16 or int32"""
+def ScalarCountLeadingZero(valueIn: int) -> int:
+    """How many of the 64 bits are zero before the highest one"""
+def ScalarGetCountOfValue(countValue: int, valueIn: int) -> int:
+    """How many of the 64 bits equal countValue"""
+def ScalarGetSFFValue(countValue: int, valueIn: int) -> int:
+    """The position of the lowest bit that equals countValue, or -1"""
+def ToBfloat16(fVal: float | np.generic) -> Any:
+    """A float32 as the nearest bfloat16, ties to even"""
+def ToFloat(bVal: float | np.generic) -> Any:
+    """A bfloat16 as float32"""
 @overload
 def Select(dst: LocalTensor, selMask: LocalTensor, src0: LocalTensor, src1: LocalTensor, selMode: SELMODE, count: int) -> None:
     """dst = src0 where the lane's bit of selMask is 1, and src1 where it is 0"""
@@ -558,12 +839,65 @@ def Select(selMode: SELMODE, dst: LocalTensor, src0: LocalTensor, src1: LocalTen
 @overload
 def Select(dst: LocalTensor, selMask: LocalTensor, src0: LocalTensor, repeatTime: int, repeatParams: BinaryRepeatParams) -> None:
     """dst = src0 where the lane's bit of selMask is 1, and src1 where it is 0"""
+def GetMrgSortResult() -> tuple[int, ...]:
+    """How many records the last merge, which must have had ifExhaustedSuspension, took from each of the four lists"""
+@overload
+def MrgSort(dst: LocalTensor, src: MrgSortSrcList, params: MrgSort4Info) -> None:
+    """Merge 2 to 4 sorted lists of 8-byte records, highest score first"""
+@overload
+def MrgSort(dst: LocalTensor, sortList: MrgSortSrcList, elementCountList: Sequence[int], validBit: int, repeatTime: int, *, isExhaustedSuspension: bool = ...) -> tuple[int, ...]:
+    """Merge 2 to 4 sorted lists of 8-byte records, highest score first"""
+def MrgSort4(dst: LocalTensor, src: MrgSortSrcList, params: MrgSort4Info) -> None:
+    """Merge 2 to 4 sorted lists of proposals, highest score first"""
+def ProposalConcat(dst: LocalTensor, src: LocalTensor, repeatTime: int, modeNumber: int) -> None:
+    """Store the elements of src, 16 to a repeat, as field modeNumber of the proposals in dst"""
+def ProposalExtract(dst: LocalTensor, src: LocalTensor, repeatTime: int, modeNumber: int) -> None:
+    """dst = field modeNumber of the proposals in src, 16 to a repeat"""
+def RpSort16(dst: LocalTensor, src: LocalTensor, repeatTime: int) -> None:
+    """Sort each 16 proposals of src by score, highest first"""
+def Sort32(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, repeatTime: int) -> None:
+    """Sort each 32 scores of src0, with their uint32 indices in src1, into 8-byte records, highest first"""
 def PipeBarrier(pipe: pipe_t) -> None:
     """Let a pipe complete its earlier work before it starts more. PIPE_ALL waits for all of them"""
 def SetFlag(event: HardEvent, eventID: int) -> None:
     """Raise a flag once the earlier work of the event's first pipe is complete"""
 def WaitFlag(event: HardEvent, eventID: int) -> None:
     """Stall the event's second pipe until the flag is raised, and lower it. The SetFlag must come earlier"""
+def GetDataBlockSizeInBytes() -> int:
+    """The size of the blocks that strides count: 32"""
+def GetSubBlockIdx() -> int:
+    """Which vector core of its block this is: 0, as a launch without cube cores has one for each block"""
+def GetSubBlockNum() -> int:
+    """The number of vector cores for each block: 1 in a launch without cube cores"""
+def GetSysWorkSpacePtr() -> Pointer:
+    """The start of the workspace that SetSysWorkspace or GetUserWorkspace was given"""
+def GetSystemCycle() -> int:
+    """Estimated ticks of the 50 MHz system counter since the launch. It waits for no pipe: use PipeBarrier first"""
+def GetTaskRatio() -> int:
+    """The number of vector cores for each block: 1 in a launch without cube cores"""
+def GetTaskRation() -> int:
+    """The number of vector cores for each block: 1 in a launch without cube cores"""
+def GetUserWorkspace(workspace: Pointer) -> Pointer:
+    """A byte pointer to what follows the system's part of the workspace: 16 MiB on the 910B, 2 MiB on the 310P"""
+def InitSocState() -> None:
+    """Switch atomic copies off and, on the 910B, select normal mask mode and all lanes. Making a TPipe does the same"""
+def SetSysWorkspace(workspace: Pointer) -> None:
+    """Name the kernel's workspace argument, whose first part is the system's"""
+@overload
+def TransDataTo5HD(dstList: Sequence[LocalTensor], srcList: Sequence[LocalTensor], nchwconvParams: TransDataTo5HDParams) -> None:
+    """Transpose the 16 blocks of srcList into those of dstList, in each repeat. A lone repeat starts one stride on"""
+@overload
+def TransDataTo5HD(T: DTypeLike, dstList: Sequence[int], srcList: Sequence[int], nchwconvParams: TransDataTo5HDParams) -> None:
+    """Transpose the 16 blocks of srcList into those of dstList, in each repeat. A lone repeat starts one stride on"""
+@overload
+def TransDataTo5HD(T: DTypeLike, dst: LocalTensor, src: LocalTensor, nchwconvParams: TransDataTo5HDParams) -> None:
+    """Transpose the 16 blocks of srcList into those of dstList, in each repeat. A lone repeat starts one stride on"""
+@overload
+def Transpose(dst: LocalTensor, src: LocalTensor) -> None:
+    """dst = the transpose of the 16 x 16 matrix src, or with parameters src converted between NCHW and NHWC"""
+@overload
+def Transpose(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, transposeParams: TransposeParamsExt) -> None:
+    """dst = the transpose of the 16 x 16 matrix src, or with parameters src converted between NCHW and NHWC"""
 @overload
 def VectorPadding(dst: LocalTensor, src: LocalTensor, padMode: int, padSide: bool, count: int) -> None:
     """Each block of dst = the padding to the left of that block of src, or to its right if padSide"""
@@ -573,3 +907,300 @@ def VectorPadding(dst: LocalTensor, src: LocalTensor, padMode: int, padSide: boo
 @overload
 def VectorPadding(dst: LocalTensor, src: LocalTensor, padMode: int, padSide: bool, mask: Sequence[int], repeatTime: int, repeatParams: UnaryRepeatParams, *, isSetMask: bool = ...) -> None:
     """Each block of dst = the padding to the left of that block of src, or to its right if padSide"""
+def IBSet(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor, blockIdx: int, eventID: int, *, isAIVOnly: bool = ...) -> None:
+    """Signal one IBWait with the same blockIdx and eventID, once the last such signal has been taken"""
+def IBWait(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor, blockIdx: int, eventID: int, *, isAIVOnly: bool = ...) -> None:
+    """Wait for the IBSet with the same blockIdx and eventID, and take its signal"""
+def InitDetermineComputeWorkspace(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None:
+    """Set up WaitPreBlock and NotifyNextBlock. gmWorkspace needs 32 bytes a block, and ubWorkspace 32 more"""
+def NotifyNextBlock(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None:
+    """Pass the turn to the next block, or from the last to block 0"""
+def WaitPreBlock(gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None:
+    """Wait for this block's turn. Turns go round in order of block number"""
+@overload
+def FasterGelu(dstLocal: LocalTensor, srcLocal: LocalTensor, dataSize: int, *, highPrecision: bool = ..., highPerformance: bool = ...) -> None:
+    """dst = src / (1 + exp(-1.702 * src))"""
+@overload
+def FasterGelu(dstLocal: LocalTensor, srcLocal: LocalTensor, sharedTmpBuffer: LocalTensor, dataSize: int, *, highPrecision: bool = ..., highPerformance: bool = ...) -> None:
+    """dst = src / (1 + exp(-1.702 * src))"""
+@overload
+def Gelu(dstLocal: LocalTensor, srcLocal: LocalTensor, dataSize: int, *, highPrecision: bool = ..., highPerformance: bool = ...) -> None:
+    """GELU in its tanh form: dst = src / 2 * (1 + tanh(sqrt(2 / pi) * (src + 0.044715 * src ** 3)))"""
+@overload
+def Gelu(dstLocal: LocalTensor, srcLocal: LocalTensor, sharedTmpBuffer: LocalTensor, dataSize: int, *, highPrecision: bool = ..., highPerformance: bool = ...) -> None:
+    """GELU in its tanh form: dst = src / 2 * (1 + tanh(sqrt(2 / pi) * (src + 0.044715 * src ** 3)))"""
+@overload
+def Sigmoid(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = 1 / (1 + exp(-src))"""
+@overload
+def Sigmoid(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = 1 / (1 + exp(-src))"""
+@overload
+def Sigmoid(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = 1 / (1 + exp(-src))"""
+@overload
+def Sigmoid(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = 1 / (1 + exp(-src))"""
+def Silu(dstLocal: LocalTensor, srcLocal: LocalTensor, dataSize: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src / (1 + exp(-src))"""
+@overload
+def SwiGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTensor, scalarValue: float | np.generic, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 * src1 / (1 + exp(-scalarValue * src1))"""
+@overload
+def SwiGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTensor, scalarValue: float | np.generic, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 * src1 / (1 + exp(-scalarValue * src1))"""
+@overload
+def SwiGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTensor, scalarValue: float | np.generic, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 * src1 / (1 + exp(-scalarValue * src1))"""
+@overload
+def SwiGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTensor, scalarValue: float | np.generic, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 * src1 / (1 + exp(-scalarValue * src1))"""
+def Swish(dstLocal: LocalTensor, srcLocal: LocalTensor, dataSize: int, scalarValue: float | np.generic, *, isReuseSource: bool = ...) -> None:
+    """dst = src / (1 + exp(-scalarValue * src))"""
+@overload
+def BroadCast(dim: int, axis: int, dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], *, isReuseSource: bool = ...) -> None:
+    """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def BroadCast(dim: int, axis: int, dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def BroadCast(dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], *, isReuseSource: bool = ...) -> None:
+    """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def BroadCast(dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def Broadcast(dim: int, axis: int, dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], *, isReuseSource: bool = ...) -> None:
+    """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def Broadcast(dim: int, axis: int, dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def Broadcast(dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], *, isReuseSource: bool = ...) -> None:
+    """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def Broadcast(dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def Cos(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = cos(src)"""
+@overload
+def Cos(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = cos(src)"""
+@overload
+def Cos(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = cos(src)"""
+@overload
+def Cos(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = cos(src)"""
+@overload
+def Erf(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = erf(src)"""
+@overload
+def Erf(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = erf(src)"""
+@overload
+def Erf(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = erf(src)"""
+@overload
+def Erf(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = erf(src)"""
+@overload
+def Log(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the natural logarithm of src"""
+@overload
+def Log(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the natural logarithm of src"""
+@overload
+def Log2(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the logarithm of src to base 2"""
+@overload
+def Log2(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the logarithm of src to base 2"""
+@overload
+def Log2(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the logarithm of src to base 2"""
+@overload
+def Log2(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the logarithm of src to base 2"""
+@overload
+def Log10(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the logarithm of src to base 10"""
+@overload
+def Log10(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the logarithm of src to base 10"""
+@overload
+def Sin(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = sin(src)"""
+@overload
+def Sin(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = sin(src)"""
+@overload
+def Sin(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = sin(src)"""
+@overload
+def Sin(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = sin(src)"""
+@overload
+def Tanh(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = tanh(src)"""
+@overload
+def Tanh(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = tanh(src)"""
+@overload
+def Tanh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = tanh(src)"""
+@overload
+def Tanh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = tanh(src)"""
+@overload
+def LayerNorm(output: LocalTensor, outputMean: LocalTensor, outputVariance: LocalTensor, inputX: LocalTensor, gamma: LocalTensor, beta: LocalTensor, epsilon: float | np.generic, tiling: LayerNormTiling, *, isReuseSource: bool = ...) -> None:
+    """Each row of output = (x - its mean) / sqrt(its variance + epsilon) * gamma + beta"""
+@overload
+def LayerNorm(output: LocalTensor, outputMean: LocalTensor, outputVariance: LocalTensor, inputX: LocalTensor, gamma: LocalTensor, beta: LocalTensor, sharedTmpBuffer: LocalTensor, epsilon: float | np.generic, tiling: LayerNormTiling, *, isReuseSource: bool = ...) -> None:
+    """Each row of output = (x - its mean) / sqrt(its variance + epsilon) * gamma + beta"""
+@overload
+def LayerNorm(output: LocalTensor, outputMean: LocalTensor, outputRstd: LocalTensor, inputX: LocalTensor, gamma: LocalTensor, beta: LocalTensor, epsilon: float | np.generic, para: LayerNormPara, tiling: LayerNormSeparateTiling, *, isReuseSource: bool = ..., config: LayerNormConfig = ...) -> None:
+    """Each row of output = (x - its mean) / sqrt(its variance + epsilon) * gamma + beta"""
+@overload
+def LayerNorm(output: LocalTensor, outputMean: LocalTensor, outputRstd: LocalTensor, inputX: LocalTensor, gamma: LocalTensor, beta: LocalTensor, epsilon: float | np.generic, sharedTmpBuffer: LocalTensor, para: LayerNormPara, tiling: LayerNormSeparateTiling, *, isReuseSource: bool = ..., config: LayerNormConfig = ...) -> None:
+    """Each row of output = (x - its mean) / sqrt(its variance + epsilon) * gamma + beta"""
+@overload
+def RmsNorm(dstLocal: LocalTensor, srcLocal: LocalTensor, gammaLocal: LocalTensor, epsilon: float | np.generic, tiling: RmsNormTiling, *, isBasicBlock: bool = ...) -> None:
+    """Each row of dst = src / sqrt(the mean of its squares + epsilon) * gamma"""
+@overload
+def RmsNorm(dstLocal: LocalTensor, srcLocal: LocalTensor, gammaLocal: LocalTensor, sharedTmpBuffer: LocalTensor, epsilon: float | np.generic, tiling: RmsNormTiling, *, isBasicBlock: bool = ...) -> None:
+    """Each row of dst = src / sqrt(the mean of its squares + epsilon) * gamma"""
+@overload
+def Power(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Scalar: float | np.generic, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Scalar: float | np.generic, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Scalar: float | np.generic, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Scalar: float | np.generic, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Scalar: float | np.generic, src1Tensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Scalar: float | np.generic, src1Tensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Scalar: float | np.generic, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Power(dstTensor: LocalTensor, src0Scalar: float | np.generic, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
+@overload
+def Ceil(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src rounded up"""
+@overload
+def Ceil(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src rounded up"""
+@overload
+def Ceil(a: int, b: int) -> int:
+    """dst = src rounded up"""
+@overload
+def Floor(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src rounded down"""
+@overload
+def Floor(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src rounded down"""
+@overload
+def Round(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the whole number nearest to src. Ties go to the even one, unlike with C's round"""
+@overload
+def Round(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the whole number nearest to src. Ties go to the even one, unlike with C's round"""
+@overload
+def Trunc(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src rounded toward zero"""
+@overload
+def Trunc(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src rounded toward zero"""
+@overload
+def Trunc(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src rounded toward zero"""
+@overload
+def Trunc(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src rounded toward zero"""
+@overload
+def SoftMax(dstTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, *, isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum) / the sum of those"""
+@overload
+def SoftMax(dstTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum) / the sum of those"""
+@overload
+def SoftMax(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, *, isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum) / the sum of those"""
+@overload
+def SoftMax(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum) / the sum of those"""
+@overload
+def SoftMax(dstTensor: LocalTensor, sumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, *, isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum) / the sum of those"""
+@overload
+def SoftMax(dstTensor: LocalTensor, sumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum) / the sum of those"""
+@overload
+def SoftMax(dstTensor: LocalTensor, sumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, *, isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum) / the sum of those"""
+@overload
+def SoftMax(dstTensor: LocalTensor, sumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum) / the sum of those"""
+def SoftMaxFlashV2TilingFunc(shapeInfo: SoftMaxShapeInfo, dataTypeSize1: int, dataTypeSize2: int, localWorkSpaceSize: int, isUpdate: bool = ..., isBasicBlock: bool = ..., isDataFormatNZ: bool = ..., isFlashOutputBrc: bool = ...) -> SoftMaxTiling:
+    """The tiling for a shape. The other arguments guide only the chip's own plan"""
+@overload
+def SoftmaxFlashV2(dstTensor: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, tiling: SoftMaxTiling, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+@overload
+def SoftmaxFlashV2(dstTensor: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+@overload
+def SoftmaxFlashV2(dstTensor: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+@overload
+def SoftmaxFlashV2(dstTensor: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+@overload
+def SoftmaxFlashV2(dstTensor: LocalTensor, outReduceMax: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, tiling: SoftMaxTiling, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+@overload
+def SoftmaxFlashV2(dstTensor: LocalTensor, outReduceMax: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+@overload
+def SoftmaxFlashV2(dstTensor: LocalTensor, outReduceMax: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+@overload
+def SoftmaxFlashV2(dstTensor: LocalTensor, outReduceMax: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+def Concat(concat: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeatTime: int) -> None:
+    """Point concat at the scores in the layout that Sort takes: src itself, or on the 310P tmp"""
+def Extract(dstValue: LocalTensor, dstIndex: LocalTensor, sorted: LocalTensor, repeatTime: int) -> None:
+    """Split sorted records into scores and indices, 32 (on the 310P, 16) to a repeat"""
+def GetConcatTmpSize(elemCount: int, dataTypeSize: int) -> int:
+    """The bytes that Concat needs in tmp. On the chip the host works this out"""
+def GetSortLen(T: DTypeLike, elemCount: int) -> int:
+    """How many elements of type T that many sorted records take. The manual says bytes, but its code gives elements"""
+def GetSortOffset(T: DTypeLike, elemOffset: int) -> int:
+    """The element of type T at which a sorted record starts"""
+def GetSortTmpSize(elemCount: int, dataTypeSize: int) -> int:
+    """The bytes that Sort needs in tmp. On the chip the host works this out"""
+def Sort(isFullSort: bool, dst: LocalTensor, concat: LocalTensor, index: LocalTensor, tmp: LocalTensor, repeatTime: int) -> None:
+    """Sort scores with their indices, highest first: all of them, or each 32 (on the 310P, 16) on their own"""
