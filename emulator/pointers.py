@@ -14,6 +14,8 @@ from .memory import Buffer
 
 POINTER_BYTES = 8
 DEEPEST_TABLE = 8
+_PASS_THE_LENGTH = "an array reaches the kernel as a pointer, so pass its length as an argument, as in C"
+HOW_TO_POINT = "make the array an argument of the run, or wrap it: pointer(array), from lanescope.emulator"
 
 
 @total_ordering
@@ -66,12 +68,26 @@ class Pointer:
     def __lt__(self, other: "Pointer") -> bool:
         return self._bytes_after(other) < 0 if isinstance(other, Pointer) else NotImplemented
 
-    def __getitem__(self, index: int) -> Any:
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, str) and self.dtype.names:
+            return self[0][index]
+        if self.dtype.names:
+            return Struct(Pointer(self._buffer, self._offset_of(index), self.dtype))
+        if self.dtype.subdtype:  # As in C, an array stands for a pointer to its first element.
+            element, (_, *inner) = self.dtype.subdtype
+            return Pointer(self._buffer, self._offset_of(index), np.dtype((element, tuple(inner))))
         data = access.read_scalar(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar load")
         value = data.view(self.dtype)[0]
         return value.item() if self.dtype.kind in "iub" else value
 
-    def __setitem__(self, index: int, value: Any) -> None:
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if isinstance(index, str) and self.dtype.names:
+            self[0][index] = value
+            return
+        if self.dtype.subdtype:
+            fail("bad-argument", "an array inside a struct cannot be assigned as a whole", "store its elements")
+        if isinstance(value, Struct):
+            value = value.copy()
         data = access.writable_scalar(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar store")
         try:
             if isinstance(value, str) or value is None:  # NumPy would parse the one and make NaN of the other.
@@ -80,13 +96,22 @@ class Pointer:
         except (TypeError, ValueError, OverflowError):
             fail("bad-argument", f"cannot store {value!r} through a pointer to {self.dtype}")
 
-    def __iter__(self) -> NoReturn:
-        fail("bad-argument", "a pointer has no length to iterate over", "pass the length as an argument, as in C")
+    def __bool__(self) -> bool:
+        return True
+
+    def _refuse_length(self) -> NoReturn:
+        fail("bad-argument", "a pointer has no length", _PASS_THE_LENGTH)
+
+    def _refuse_shape(self) -> NoReturn:
+        raise AttributeError(f"a pointer has no size or shape; {_PASS_THE_LENGTH}")
+
+    __iter__ = __len__ = _refuse_length
+    size = shape = property(_refuse_shape)
 
     def __repr__(self) -> str:
         return f"<{self.dtype.name} pointer to byte {self._offset} of {self._buffer.describe()}>"
 
-    def _offset_of(self, index: int) -> int:
+    def _offset_of(self, index: Any) -> int:
         return self._offset + (index if type(index) is int else _integer(index)) * self.dtype.itemsize
 
     def _identity(self) -> tuple[int, int]:
@@ -97,6 +122,37 @@ class Pointer:
             names = f"`{self._buffer.name}` and `{other._buffer.name}`"
             fail("bad-argument", f"pointers into different arrays ({names}) have no order or distance")
         return self._identity()[1] - other._identity()[1]
+
+
+class Struct:
+    """`p[i]` of a structured array: the struct where it lies, not a copy. An array field gives a pointer."""
+
+    __slots__ = ("_at",)
+
+    def __init__(self, at: Pointer) -> None:
+        self._at = at
+
+    def __getitem__(self, field: str | int) -> Any:
+        return self._field(field)[0]
+
+    def __setitem__(self, field: str | int, value: Any) -> None:
+        self._field(field)[0] = value
+
+    def copy(self) -> np.void:
+        """What C's `t = p[i]` gives."""
+        at = self._at
+        return access.read_scalar(at._buffer, at._offset, at.dtype.itemsize, "a scalar load").copy().view(at.dtype)[0]
+
+    def __repr__(self) -> str:
+        return f"<struct at byte {self._at._offset} of {self._at._buffer.describe()}>"
+
+    def _field(self, field: str | int) -> Pointer:
+        names = self._at.dtype.names or ()
+        name = names[field] if isinstance(field, int) else field
+        if name not in names:
+            fail("bad-argument", f"the struct has no field {name!r}", f"it has {', '.join(names)}")
+        dtype, offset, *_ = dict(self._at.dtype.fields or ())[name]
+        return Pointer(self._at._buffer, self._at._offset + offset, dtype)
 
 
 class PointerTable(Pointer):
@@ -165,14 +221,9 @@ def place(target: Pointer) -> tuple[str, int, int]:
 
 
 def as_pointer(value: Any, what: str) -> Pointer:
-    """`value` as a pointer operand. As in C, an array of the kernel's own stands for a pointer to its start."""
-    if isinstance(value, Pointer):
-        return value
+    """`value` as a pointer operand. A bare array is refused, because `array + 4` would add to its values."""
     if value is None:
         fail("out-of-bounds", f"{what} is a null pointer")
-    if not isinstance(value, np.ndarray):
-        fail("bad-argument", f"{what} must be a pointer, not {type(value).__name__}", "pass a NumPy array to the run")
-    try:
-        return pointer(value)
-    except ValueError as error:
-        fail("bad-argument", f"{what}: {error}")
+    if not isinstance(value, Pointer):
+        fail("bad-argument", f"{what} must be a pointer, not {type(value).__name__}", HOW_TO_POINT)
+    return value

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...emulator.core import fail
 from ...emulator.dtypes import wrap_integer
-from ...emulator.pointers import Pointer, PointerTable, as_pointer, place
+from ...emulator.pointers import HOW_TO_POINT, Pointer, PointerTable, place, pointer
 from ..numerics import to_float
 from .prototypes import Prototype
 from .types import CType, PointerType, ScalarType, VectorType
@@ -87,10 +87,10 @@ def _pointer_converter(name: str, target: ScalarType) -> Converter:
     def convert(arg: Any) -> tuple[Pointer | None, tuple[str, int, int]]:
         if arg is None:  # As in C, null is harmless until a lane goes through it.
             return None, ("null", 0, 1)
-        if isinstance(arg, np.ndarray):
-            arg = as_pointer(arg, name)
         if not isinstance(arg, Pointer):
-            raise MismatchError(f"pass a NumPy array of {target.numpy_name}, or a pointer into one")
+            if name != "new_vl" or not isinstance(arg, np.ndarray) or not arg.flags.c_contiguous:
+                raise MismatchError(HOW_TO_POINT)
+            arg = pointer(arg)
         if isinstance(arg, PointerTable):
             raise MismatchError("index the table to get one of its pointers")
         if arg.dtype != target.dtype and element_name(arg.dtype) != target.numpy_name:
@@ -110,7 +110,7 @@ def type_name(arg: Any) -> str:
         return arg._type.c_name
     if isinstance(arg, PointerTable):
         return "pointer table"
-    return f"{arg.dtype.name} *" if isinstance(arg, Pointer | np.ndarray) else type(arg).__name__
+    return f"{arg.dtype.name} *" if isinstance(arg, Pointer) else type(arg).__name__
 
 
 def refuse_count(prototype: Prototype, given: int) -> NoReturn:
@@ -136,6 +136,8 @@ def _advice(arg: Any, expected: CType) -> str:
     if not isinstance(arg, Vector):
         if isinstance(expected, VectorType) and isinstance(arg, Pointer | np.ndarray):
             return "load it into a vector first"
+        if isinstance(expected, VectorType) and expected.is_mask:
+            return "masks come from comparisons; for no mask, drop the policy suffix and this argument"
         return "a scalar operand needs the _vx or _vf form" if isinstance(expected, VectorType) else ""
     given = arg._type
     if not isinstance(expected, VectorType):

@@ -44,6 +44,9 @@ def advice_on(name: str) -> str:
     """A clause on what is wrong with a name."""
     if name.startswith("__riscv_"):
         return "; leave out the prefix __riscv_"
+    for twin in (f"vf{name[1:]}", f"v{name[2:]}"):  # The same operation on floats, or on integers.
+        if twin in prototypes_like(twin):
+            return f"; did you mean {twin}?"
     types = set(map(str, NUMBERS + TUPLES))
     illegal = [each for each in _TYPE_IN_NAME.findall(name) if each not in types]
     rules = f"SEW / LMUL is at most {ELEN}, floats start at 16 bits, a value fills at most {MOST_REGISTERS} registers"

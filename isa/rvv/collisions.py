@@ -9,7 +9,7 @@ from .step import Step
 
 
 def note_gather(step: Step, buffer: Buffer, positions: np.ndarray) -> None:
-    step.state.last_gathers[buffer.name] = positions, step.state.core.site()
+    step.state.recent_gathers.append((buffer.allocation, buffer.start + positions, step.state.core.site()))
 
 
 def check_collisions(step: Step, buffer: Buffer, positions: np.ndarray, rows: np.ndarray) -> None:
@@ -19,9 +19,13 @@ def check_collisions(step: Step, buffer: Buffer, positions: np.ndarray, rows: np
     collides = gaps < rows.shape[1]
     if not collides.any():
         return
-    gathered, site = step.state.last_gathers.get(buffer.name, (None, None))
-    if gathered is not None and site is not None and np.array_equal(gathered, positions):
-        outcome, related = "all but one of their updates are lost", (Related.at(site, "they read it here"),)
+    reads = [
+        site
+        for allocation, gathered, site in step.state.recent_gathers
+        if allocation is buffer.allocation and np.array_equal(gathered, buffer.start + positions)
+    ]
+    if reads:
+        outcome, related = "all but one of their updates are lost", (Related.at(reads[-1], "they read it here"),)
         help = "give each lane an element of its own, such as a histogram for each lane, and combine those afterwards"
     else:
         collides &= (gaps != 0) | (rows[order[1:]] != rows[order[:-1]]).any(axis=1)

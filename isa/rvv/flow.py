@@ -19,6 +19,7 @@ Evaluate = Callable[[list[Any]], Any]
 
 class Flow(Enum):
     LANE = auto()  # One undefined bit spoils its whole lane, as in arithmetic.
+    CARRY = auto()  # An undefined bit spoils those above it in its lane, as in an integer sum or product.
     BITS = auto()  # Bits are moved or combined one by one, so a defined 0 can `and` an undefined bit away.
     STEERED = auto()  # As BITS, but the last operand is an index, a shift or a choice, and spoils its lane.
     RUNNING = auto()  # As BITS, and each lane depends on which of the lanes before it are active.
@@ -47,6 +48,10 @@ def propagate(
 ) -> Planes:
     """`evaluate` runs the instruction on other operands. It is called only for flows whose instructions set no flag."""
     planes: Planes = {}
+    if flow is Flow.CARRY:
+        for origin, bits in (plane for source in sources for plane in source.items()):
+            add_plane(planes, origin, step.active_part(bits | -bits))
+        return planes
     spoiling = sources if flow is Flow.LANE else sources[-1:] if flow is Flow.STEERED else []
     for source in spoiling:
         for origin, bits in source.items():

@@ -158,9 +158,9 @@ class Intrinsic:
             core.emit(self._operation, work, tuple(details), kept)
             return None
         core.emit(self._operation, work, (*details, result if type(result) is int else float(result)))
-        if tracker is not None:
-            tracker.after_scalar(partial(self._prototype.instruction.shape, self._compute, step), result)
-        return result
+        if tracker is None:
+            return result
+        return tracker.after_scalar(partial(self._prototype.instruction.shape, self._compute, step), result)
 
     def _refuse_chip(self, state: VectorState) -> None:
         missing = " and ".join(sorted(name.capitalize() for name in self._extensions - state.extensions))

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ...emulator.core import fail
-from ...emulator.pointers import Pointer
+from ...emulator.pointers import HOW_TO_POINT, Pointer
 from ...emulator.text import counted
 from .arguments import element_name, type_name
 from .prototypes import Prototype
@@ -70,7 +70,14 @@ class Overloads:
         nearest = sorted(self._by_key, key=likeness, reverse=True)[:_MOST_CANDIDATES_SHOWN]
         lines = [f"no matching function for call to {self._name}({', '.join(map(type_name, args))})"]
         lines += [f"candidate: {self._by_key[candidate].declaration()}" for candidate in nearest]
-        fail("bad-argument", "\n".join(lines))
+        help = ""
+        if not any(type(arg) is Vector for arg in args):
+            help = (
+                "with no vector among the arguments, LMUL is unknown: use the full name, or rvv.of(dtype, lmul)"
+            )
+        elif any(isinstance(arg, np.ndarray) for arg in args):
+            help = HOW_TO_POINT
+        fail("bad-argument", "\n".join(lines), help)
 
 
 def _key_of_type(c_type: CType) -> VectorType | str | None:

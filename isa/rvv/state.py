@@ -1,11 +1,13 @@
 """A core's vector and floating-point CSRs, and the choices that the specification leaves to a machine."""
 
+from collections import Counter, deque
 from functools import cached_property
 
 import numpy as np
 
 from ...emulator.chips.rvv import RvvChip
 from ...emulator.core import ArchitecturalState, Core
+from ...emulator.findings import Finding
 from ...emulator.sites import Site
 from ..numerics.accrued_flags import AccruedFlags
 from ..numerics.fixed_unit import FixedUnit
@@ -31,10 +33,15 @@ class VectorState(ArchitecturalState):
         self.floats = FloatUnit(AccruedFlags(), Rounding.NEAREST_EVEN)
         self.fixed = FixedUnit()
         self.token = object()  # Marks this run's values without keeping the run alive.
-        self.last_gathers: dict[str, tuple[np.ndarray, Site]] = {}
+        self.recent_gathers = deque[tuple[np.ndarray, np.ndarray, Site]](maxlen=8)
+        self.held_findings = Counter[Finding]()
         self._balanced = options.vl_rule == "balanced"
         self._agnostic = options.agnostic
         self._all_ones: dict[VectorType, np.ndarray] = {}
+
+    def finish(self) -> None:
+        for finding in self.held_findings.elements():
+            self.core.launch.add_finding(finding)
 
     def grant(self, avl: int, vlmax: int) -> int:
         """The vl for a request of `avl` elements (6.3)."""

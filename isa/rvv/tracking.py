@@ -6,6 +6,7 @@ from ...emulator.findings import Related
 from ...emulator.text import spans
 from ...emulator.undefined import Origin
 from .flow import Evaluate, Flow, Planes, add_plane, as_lanes, propagate, raw, whole_lanes
+from .partly_defined import PartlyDefined
 from .prototypes import Prototype
 from .step import Lanes, Step
 from .undefined import Scattered, masked_origin, other_origin, scattered, tail_origin
@@ -50,10 +51,20 @@ class Tracker:
             if undefined.any():
                 marks.mark(buffer, positions[undefined], origin, self._site, step.name)
 
-    def after_scalar(self, evaluate: Evaluate, result: Lanes) -> None:
-        planes = propagate(Flow.BITS, evaluate, self._step, self._operands, self._sources, as_lanes(result))
+    def after_scalar(self, evaluate: Evaluate, result: Lanes) -> Lanes:
+        """The scalar to hand to Python."""
+        step = self._step
+        planes = propagate(Flow.BITS, evaluate, step, self._operands, self._sources, as_lanes(result))
+        if planes and step.type.kind in ("i", "u"):
+            undefined, every_bit = int(np.bitwise_or.reduce(list(planes.values()))[0]), (1 << step.type.sew) - 1
+            if undefined & every_bit != every_bit:
+                bits = spans("bit", [bit for bit in range(step.type.sew) if undefined >> bit & 1])
+                origin = next(iter(planes))._replace(help="clear those bits with & before using the number")
+                finding = origin.finding(self._site, f"{step.name} gives a scalar that is undefined in {bits}")
+                return PartlyDefined.of(result, undefined, step.state, finding)
         for origin in planes | self._mask:
-            origin.report(self._core, f"{self._step.name} gives a scalar that depends on undefined lanes")
+            origin.report(self._core, f"{step.name} gives a scalar that depends on undefined lanes")
+        return result
 
     def after_vector(self, evaluate: Evaluate, result: np.ndarray, lanes: np.ndarray, old: Planes) -> Scattered | None:
         """`result` is what the shape gave, `lanes` the destination, and `old` the planes of `vd`."""

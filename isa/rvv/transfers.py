@@ -74,7 +74,7 @@ def _positions(step: Step, start: int, offsets: np.ndarray | None) -> np.ndarray
 
 
 def _locate(step: Step, base: Pointer | None, offsets: np.ndarray | None) -> tuple[Buffer, int]:
-    buffer, start = resolve(base or as_pointer(base, f"the address of {step.name}"))
+    buffer, start = resolve(as_pointer(base, f"the address of {step.name}") if base is None else base)
     width = step.dtype.itemsize
     excess = (buffer.start + start) % width
     if excess if offsets is None else ((offsets % width + excess) % width).any():

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ...emulator import Machine, Run
+from ...emulator import Machine, Run, pointer
 from ...emulator.chips.rvv import SMALLEST_VLEN
 from ...emulator.events import ACTIVE, MASKED
 from .binding import explicit_function, function_named
 from .csrs import csrr
 from .prototypes import Prototype
-from .types import PointerType, ScalarType, VectorType
+from .types import CType, PointerType, ScalarType, VectorType
 
 _LANES, _VL, _MOST_SHOWN = 8, 6, 16
 _NUMBERS = ([3, -1, 4, 1, -5, 9, 2, -6], [2, 7, 4, -8, 0, 3, -1, 5], [10, 20, 30, 40, 50, 60, 70, 80])
@@ -84,19 +84,18 @@ def _sample_memory(prototype: Prototype, name: str, dtype: np.dtype) -> np.ndarr
 
 
 def _call(prototype: Prototype, inputs: dict[str, Any]) -> tuple[Any, int, int]:
-    args = [
-        _loaded(c_type, inputs[name]) if isinstance(c_type, VectorType) else inputs[name]
-        for name, c_type in prototype.parameters
-    ]
+    args = [_argument(c_type, inputs[name]) for name, c_type in prototype.parameters]
     result = explicit_function(prototype)(*args)
     return result if isinstance(prototype.result, ScalarType) else None, csrr("fflags"), csrr("vxsat")
 
 
-def _loaded(c_type: VectorType, lanes: np.ndarray) -> Any:
+def _argument(c_type: CType, lanes: Any) -> Any:
+    if not isinstance(c_type, VectorType):
+        return pointer(lanes) if isinstance(c_type, PointerType) else lanes
     if c_type.is_mask:
-        return function_named(f"vlm_v_{c_type}")(np.packbits(lanes, bitorder="little"), lanes.size)
+        return function_named(f"vlm_v_{c_type}")(pointer(np.packbits(lanes, bitorder="little")), lanes.size)
     segment = f"seg{c_type.fields}" if c_type.fields > 1 else ""
-    return function_named(f"vl{segment}e{c_type.sew}_v_{c_type}")(lanes.T.copy(), lanes.shape[-1])
+    return function_named(f"vl{segment}e{c_type.sew}_v_{c_type}")(pointer(lanes.T.copy()), lanes.shape[-1])
 
 
 def _result_rows(prototype: Prototype, run: Run) -> Rows:

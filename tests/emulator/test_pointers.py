@@ -131,3 +131,19 @@ def test_addresses_are_aligned_and_the_same_in_every_run():
 
 def test_other_arguments_pass_through():
     assert run(lambda *args: args, [1, 2], None, "word", []) == ([1, 2], None, "word", [])
+
+
+def test_structs_are_reached_in_place_field_by_field():
+    rows = np.zeros(2, [("count", np.uint8), ("grid", np.int16, (2, 3)), ("inner", [("x", np.float32)])])
+
+    def kernel(p):
+        p["count"] = 300
+        p[1]["grid"][1][2] = p[0]["count"] + 256
+        p[1]["inner"]["x"] = 1.5
+        first = p[0].copy()
+        p[0], p[1] = p[1], first
+
+    Machine("rvv").run(kernel, rows)
+    assert rows["count"].tolist() == [0, 44]
+    assert rows["grid"][0].tolist() == [[0, 0, 0], [0, 0, 300]]
+    assert rows["inner"]["x"].tolist() == [1.5, 0]

@@ -57,6 +57,7 @@ def test_names_outside_the_specification_do_not_exist(name):
     [
         ("vfad_vv_f32m1", "did you mean vfadd_vv_f32m1 "),
         ("vle32_f32m4", "did you mean vle32_v_f32m4 "),
+        ("vadd_vv_f32m1", "did you mean vfadd_vv_f32m1"),
         ("vslidup", "did you mean vslideup "),
         ("vfadd_vv_f32mf4", "there is no type f32mf4"),
         ("__riscv_vadd_vv_i8m1", "leave out the prefix"),

@@ -33,7 +33,7 @@ def total(values, vl):
 
 
 def through_scratch(values, vl):
-    scratch = np.zeros(4, np.uint32)
+    scratch = pointer(np.zeros(4, np.uint32))
     v.vse(scratch, values, 4)
     return v.vle(scratch, vl)
 
@@ -73,6 +73,9 @@ PAIRS = {
     "reinterpret": (TAIL, lambda x, bad: byte.vse(x.cast(np.uint8), byte.vreinterpret(short()), 8 + bad)),
     "half a lane": (TAIL, lambda x, bad: rvv.vse8(x.cast(np.uint8), rvv.vnsrl(low_halves(), 8 * bad, 2), 2)),
     "mask as bits": (TAIL, lambda x, bad: v.vmv_x(v.vand_vx(v.vreinterpret(evens()), 15 + 16 * bad, 1))),
+    "mask as a number": (TAIL, lambda x, bad: rvv.vmv_x(byte.vreinterpret(evens())) & 15 + 16 * bad),
+    "one bit of it": (TAIL, lambda x, bad: rvv.vmv_x(rvv.vreinterpret_i8m1(evens())) >> 3 + bad & 1),
+    "carries go up": (TAIL, lambda x, bad: v.vmv_x(v.vsub_vx(v.vreinterpret(evens()), 1, 1)) & 15 + 16 * bad),
     "population": (TAIL, lambda x, bad: v.vcpop(short_mask(), 2 + bad)),
     "first bit": (TAIL, lambda x, bad: v.vfirst(v.vmseq_vx(v.vid_v(4), 1 + bad, 2), 4)),
     "running count": (TAIL, lambda x, bad: v.vse(x, v.viota_m(short_mask(), 4), 3 + bad)),
@@ -133,11 +136,18 @@ def test_undefined_output_blames_the_store_and_names_the_elements():
 def test_a_scratch_array_overwritten_with_numpy_is_defined_again():
     def kernel(x):
         scratch = np.zeros(4, np.uint32)
-        v.vse(scratch, short(), 4)
+        v.vse(pointer(scratch), short(), 4)
         scratch[:] = 7
-        return total(v.vle(scratch, 4), 4)
+        return total(v.vle(pointer(scratch), 4), 4)
 
     assert findings_of(kernel) == []
+
+
+def test_fields_of_structs_are_tracked():
+    blocks = np.zeros(2, [("scale", np.float16), ("codes", np.uint8, 6)])
+    run = Machine("rvv", strict=False).run(lambda y: byte.vse(y[1]["codes"] + 2, byte.vid_v(3), 4), blocks)
+    assert blocks["codes"][1, :5].tolist() == [0, 0, 0, 1, 2]
+    assert [finding.code for finding in run.findings] == ["agnostic-tail"]
 
 
 @pytest.mark.parametrize(("vl", "codes"), [(3, []), (4, ["unwritten-data"])])
@@ -186,7 +196,7 @@ def random_program(seed):
         for _ in range(25):
             a, b, m, n = choose.choice(values), choose.choice(values), choose.choice(masks), choose.choice(masks)
             vl, k = choose.choice([1, 2, 3, 4, 4, 4]), choose.randrange(4)
-            binary = choose.choice(["vadd", "vand", "vor", "vxor", "vsll", "vsrl", "vminu", "vrgather"])
+            binary = choose.choice(["vadd", "vand", "vor", "vxor", "vsll", "vsrl", "vminu", "vmul", "vrgather"])
             pool, function, args = choose.choice(
                 [
                     (values, binary, (a, b)),

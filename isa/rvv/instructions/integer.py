@@ -58,25 +58,25 @@ ACCUMULATE_SIGNED_BY_UNSIGNED = (
 )
 
 
-@define("vadd", INTEGERS, VV, VX)
+@define("vadd", INTEGERS, VV, VX, flow=Flow.CARRY)
 def add(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Add. The sum wraps."""
     return vs2 + vs1
 
 
-@define("vsub", INTEGERS, VV, VX)
+@define("vsub", INTEGERS, VV, VX, flow=Flow.CARRY)
 def subtract(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Subtract the second operand from the first. The difference wraps."""
     return vs2 - vs1
 
 
-@define("vrsub", INTEGERS, VX)
+@define("vrsub", INTEGERS, VX, flow=Flow.CARRY)
 def reverse_subtract(vs2: Lanes, rs1: Lanes) -> Lanes:
     """Subtract each lane from the scalar."""
     return rs1 - vs2
 
 
-@define("vneg", SIGNED, V)
+@define("vneg", SIGNED, V, flow=Flow.CARRY)
 def negate(vs2: Lanes) -> Lanes:
     """Negate. The most negative number stays as it is."""
     return -vs2
@@ -234,7 +234,7 @@ def maximum(vs2: Lanes, vs1: Lanes) -> Lanes:
     return np.maximum(vs2, vs1)
 
 
-@define("vmul", INTEGERS, VV, VX, cost="multiply")
+@define("vmul", INTEGERS, VV, VX, cost="multiply", flow=Flow.CARRY)
 def multiply(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Multiply, and keep the low half of the product."""
     return vs2 * vs1
