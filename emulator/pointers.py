@@ -148,10 +148,11 @@ class Struct:
 
     def _field(self, field: str | int) -> Pointer:
         names = self._at.dtype.names or ()
+        fields: Any = self._at.dtype.fields
         name = names[field] if isinstance(field, int) else field
         if name not in names:
             fail("bad-argument", f"the struct has no field {name!r}", f"it has {', '.join(names)}")
-        dtype, offset, *_ = dict(self._at.dtype.fields or ())[name]
+        dtype, offset, *_ = fields[name]
         return Pointer(self._at._buffer, self._at._offset + offset, dtype)
 
 
