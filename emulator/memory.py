@@ -25,6 +25,7 @@ class Buffer:
     start: int
     slack: int = 0
     targets: list[Any] | None = None
+    shape: tuple[int, ...] | None = None
 
     @classmethod
     def of(cls, array: np.ndarray, name: str, slack: int = 0) -> "Buffer":
@@ -41,7 +42,8 @@ class Buffer:
         while isinstance(allocation.base, np.ndarray):
             allocation = allocation.base
         start = array.ctypes.data - byte_bounds(allocation)[0] if allocation is not array and array.size else 0
-        return cls(name, np.asarray(array).reshape(-1).view(np.uint8), array.dtype, allocation, start, slack)
+        data = np.asarray(array).reshape(-1).view(np.uint8)
+        return cls(name, data, array.dtype, allocation, start, slack, shape=array.shape)
 
     def describe(self) -> str:
         element = "pointer" if self.targets is not None else "struct" if self.dtype.names else self.dtype.name

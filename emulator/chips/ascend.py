@@ -77,6 +77,7 @@ class AscendChip(Chip):
     most_buffers: int = field(validator=positive)
     most_buffers_per_position: int = field(validator=positive)
     system_counter_mhz: float = field(validator=positive)
+    system_workspace_bytes: int = field(validator=not_negative)
     calls: dict[str, list[str]]
     casts: dict[str, list[str]]
     timing: Timing

@@ -97,6 +97,15 @@ def test_tensor_lists():
     assert result_of(kernel, [np.arange(3, dtype=np.int32), np.arange(10, 15, dtype=np.int32)]) == (2, 2, 1, 5, 14)
 
 
+def test_a_listed_tensor_has_the_shape_of_its_array():
+    def kernel(inputs):
+        desc = ac.TensorDesc(np.int32)
+        ac.ListTensorDesc(inputs).GetDesc(desc, 0)
+        return [desc.GetShape(axis) for axis in range(desc.GetDim())]
+
+    assert result_of(kernel, [np.zeros((2, 5, 3), np.int32)]) == [2, 5, 3]
+
+
 def test_a_shape_is_copied_into_its_tensor():
     def kernel():
         tensor, shape = local(np.float16), ac.ShapeInfo(2, [4, 16], 2, [4, 10], ac.DataFormat.ND)

@@ -18,10 +18,6 @@ __all__ = [
 ASCEND_IS_AIV = True
 ASCEND_IS_AIC = False
 
-# RESERVED_WORKSPACE in the vendor's headers.
-SYSTEM_WORKSPACE_BYTES_910B = 16 << 20
-SYSTEM_WORKSPACE_BYTES_310P = 2 << 20
-
 
 @call(SCALAR, only_on=ARCHITECTURE_910B)
 def GetSubBlockIdx(op: Instruction) -> int:
@@ -90,7 +86,7 @@ def GetUserWorkspace(op: Instruction, workspace: Pointer) -> Pointer:
     """A byte pointer to what follows the system's part of the workspace: 16 MiB on the 910B, 2 MiB on the 310P"""
     named = op.state.part(_Workspace)
     start = named.pointer = named.pointer or workspace.cast("uint8")
-    reserved = SYSTEM_WORKSPACE_BYTES_310P if op.chip.is_310p_family else SYSTEM_WORKSPACE_BYTES_910B
+    reserved = op.chip.system_workspace_bytes
     buffer, offset = resolve(start)
     if offset + reserved > buffer.bytes.size:
         message = f"the first {reserved} bytes are the system's on {op.chip.name}, more than {buffer.describe()} has"

@@ -1,7 +1,5 @@
 """An input that is a list of tensors. The launch passes it as a list of arrays."""
 
-from typing import NoReturn
-
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -23,15 +21,17 @@ class TensorDesc:
         self._entry: tuple[int, Pointer | None] | None = None
 
     def SetShapeAddr(self, shapePtr: list[int] | np.ndarray) -> None:
-        """Accepted, as C++ requires it before GetDesc. Shapes are not modelled."""
+        """Accepted, as C++ requires it before GetDesc. Nothing is written there: read the shape with GetShape."""
 
-    def GetDim(self) -> NoReturn:
-        """Refused: a list of arrays reaches the kernel without their shapes."""
-        fail("unsupported", "TensorDesc: the shapes in a tensor list are not modelled", "pass them as an argument")
+    def GetDim(self) -> int:
+        """The rank of the array in the list."""
+        return len(self._shape())
 
-    def GetShape(self, offset: int) -> NoReturn:
-        """Refused, like GetDim."""
-        self.GetDim()
+    def GetShape(self, offset: int) -> int:
+        """The array's extent along one axis."""
+        if checked("GetShape: offset", offset, U32) >= self.GetDim():
+            fail("out-of-bounds", f"GetShape: offset is {offset}, but the tensor has rank {self.GetDim()}")
+        return self._shape()[offset]
 
     def GetIndex(self) -> int:
         """The tensor's place in its list."""
@@ -47,6 +47,12 @@ class TensorDesc:
         buffer, offset = resolve(pointer)
         tensor.SetGlobalBuffer(pointer, max(buffer.bytes.size - offset, 0) // self._dtype.itemsize)
         return tensor
+
+    def _shape(self) -> tuple[int, ...]:
+        buffer, offset = resolve(as_pointer(self.GetDataPtr(), "TensorDesc: the list's entry"))
+        if offset or buffer.shape is None:
+            fail("bad-argument", "TensorDesc: the list's entry points into an array, so it has no shape", "pass a view")
+        return buffer.shape
 
     def _filled(self) -> tuple[int, Pointer | None]:
         if self._entry is None:
