@@ -44,6 +44,7 @@ class _Store(NamedTuple):
     described: str
     start: int
     itemsize: int
+    bits: int
 
 
 class _Shadow:
@@ -74,11 +75,17 @@ class MemoryMarks:
 
     def read(self, buffer: Buffer, positions: np.ndarray, core: "Core") -> dict[Origin, np.ndarray]:
         """Which of the bytes at `positions` are undefined, by origin."""
+        return {origin: bits != 0 for origin, bits in self.read_bits(buffer, positions, core).items()}
+
+    def read_bits(self, buffer: Buffer, positions: np.ndarray, core: "Core") -> dict[Origin, np.ndarray]:
+        """The undefined bits of each byte at `positions`, by origin."""
         found: dict[Origin, np.ndarray] = {}
         inside = positions < buffer.bytes.size
         if not inside.all():
             history = (Related.at(core.site(), f"this reads past the end of `{buffer.name}`, into its slack"),)
-            found[Origin("unwritten-data", history, "use only the elements inside the array")] = ~inside
+            found[Origin("unwritten-data", history, "use only the elements inside the array")] = ~inside * np.uint8(
+                0xFF
+            )
         shadow = self._shadows.get(id(buffer.allocation))
         if shadow is None or not inside.any():
             return found
@@ -86,8 +93,8 @@ class MemoryMarks:
         unchanged = shadow.values[safe + buffer.start] == buffer.bytes[safe]
         numbers = shadow.stores[safe + buffer.start] * (inside & unchanged)
         for number in np.unique(numbers[numbers > 0]):
-            origin = self._stores[number - 1].origin
-            found[origin] = found.get(origin, False) | (numbers == number)
+            store = self._stores[number - 1]
+            found[store.origin] = found.get(store.origin, 0) | (numbers == number) * np.uint8(store.bits)
         return found
 
     def clear(self, buffer: Buffer, positions: slice | np.ndarray) -> None:
@@ -96,9 +103,11 @@ class MemoryMarks:
         if shadow is not None and shadow.stores[buffer.start :][positions].any():
             shadow.stores[buffer.start :][positions] = 0
 
-    def mark(self, buffer: Buffer, positions: np.ndarray, origin: Origin, site: Site, name: str) -> None:
-        """Note that the instruction `name` has just written undefined data to these bytes."""
-        store = _Store(origin, site, name, buffer.describe(), buffer.start, buffer.dtype.itemsize)
+    def mark(
+        self, buffer: Buffer, positions: np.ndarray, origin: Origin, site: Site, name: str, bits: int = 0xFF
+    ) -> None:
+        """Note that the instruction `name` has just written undefined data to these `bits` of these bytes."""
+        store = _Store(origin, site, name, buffer.describe(), buffer.start, buffer.dtype.itemsize, bits)
         if store not in self._numbers:
             self._stores.append(store)
             self._numbers[store] = len(self._stores)

@@ -169,6 +169,8 @@ def test_lines_are_aligned_in_the_array_that_a_view_comes_from():
 @pytest.mark.parametrize(("index", "expected"), [(16, set()), (32, {"scalar-cache"})])
 def test_the_gaps_of_a_strided_copy_are_not_written(index, expected):
     def kernel(x):
+        ac.Duplicate(local(np.int32), 0, 32)
+        ac.PipeBarrier(ac.PIPE_ALL)
         x.SetValue(index, 1)
         ac.DataCopy(x, local(np.int32), ac.DataCopyParams(2, 2, 0, 2))
 

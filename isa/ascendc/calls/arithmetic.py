@@ -6,6 +6,7 @@ from ..core.alu import Alu
 from ..core.kinds import Scalar
 from ..shapes.elementwise import Lanes, elementwise
 from ..shapes.overlap import Overlap
+from ..undefined.flow import as_product
 
 __all__ = [
     "Abs", "Add", "Adds", "Div", "Exp", "LeakyRelu", "Ln", "Max", "Maxs", "Min", "Mins", "Mul", "Muls", "Reciprocal",
@@ -31,7 +32,7 @@ def Sub(alu: Alu, src0: Lanes, src1: Lanes) -> Lanes:
     return alu.subtract(src0, src1)
 
 
-@accumulating
+@elementwise(overlap=Overlap.ACCUMULATE, flow=as_product)
 def Mul(alu: Alu, src0: Lanes, src1: Lanes) -> Lanes:
     """dst = src0 * src1"""
     return alu.multiply(src0, src1)
@@ -61,7 +62,7 @@ def Adds(alu: Alu, src: Lanes, scalarValue: Scalar) -> Lanes:
     return alu.add(src, scalarValue)
 
 
-@with_scalar
+@elementwise(count_has_is_set_mask=True, flow=as_product)
 def Muls(alu: Alu, src: Lanes, scalarValue: Scalar) -> Lanes:
     """dst = src * scalarValue"""
     return alu.multiply(src, scalarValue)

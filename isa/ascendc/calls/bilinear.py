@@ -13,6 +13,7 @@ from ..core.table import Call
 from ..operands.tensors import LocalTensor
 from ..shapes.forms import mask_forms
 from ..shapes.sweep import Operand, Request, Strides
+from ..undefined.flow import lane_by_lane
 
 __all__ = ["BilinearInterpolation"]
 
@@ -45,18 +46,20 @@ def _(
     size, alu, repeats = dst.dtype.itemsize, op.state.alu, hRepeat * vRepeat
     if src0Offset.dtype != np.uint32:
         op.fail("bad-argument", f"src0Offset must hold uint32, not {src0Offset.dtype}")
-    offsets = op.read(Region("src0Offset", src0Offset, 4 * BLOCKS_PER_REPEAT * repeats)).astype(np.int64)
+    table = Region("src0Offset", src0Offset, 4 * BLOCKS_PER_REPEAT * repeats)
+    offsets = op.read(table, "takes an address from").astype(np.int64)
     if (offsets % BLOCK_BYTES).any() or vROffset * size % BLOCK_BYTES:
         op.fail(
             "ub-alignment", "every byte offset in src0Offset, and vROffset elements, must be a multiple of 32 bytes"
         )
-    blocks = op.read(Region("src0", src0, BLOCK_BYTES, offsets)).reshape(vRepeat, hRepeat, BLOCKS_PER_REPEAT, -1)
-    weights = op.read(Region("src1", src1, size * repeats * (BLOCKS_PER_REPEAT if repeatMode else 1)))
-    products = alu.multiply(blocks, weights.reshape(vRepeat, hRepeat, -1, 1))
-    rows = reduce(alu.add, products.swapaxes(0, 1)).reshape(vRepeat, -1)
+    blocks = op.fetch(Region("src0", src0, BLOCK_BYTES, offsets)).reshape(vRepeat, hRepeat, BLOCKS_PER_REPEAT, -1)
+    weights = op.fetch(Region("src1", src1, size * repeats * (BLOCKS_PER_REPEAT if repeatMode else 1)))
+    products = lane_by_lane(alu.multiply, blocks, weights.reshape(vRepeat, hRepeat, -1, 1))
+    terms = [products.at(np.s_[:, number]) for number in range(hRepeat)]
+    rows = lane_by_lane(lambda *each: reduce(alu.add, each), *terms).reshape(vRepeat, -1)
 
     op.state.mask, op.state.counter_mode = ALL_LANES, False
     strides = Strides(dstBlkStride, vROffset * size // BLOCK_BYTES)
     sweep = Request(mask=mask, repeats=vRepeat, strides=(strides,)).sweep(op, size)
-    sweep.write(op, Operand("dst", dst, strides), rows[sweep.active])
+    sweep.write(op, Operand("dst", dst, strides), rows.at(sweep.active))
     op.record_repeats(3 * repeats + vRepeat, size)  # A gather, a product and a sum for each; then the rows.

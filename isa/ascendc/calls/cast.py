@@ -15,6 +15,8 @@ from ..shapes.elementwise import map_lanes
 from ..shapes.forms import vector_forms
 from ..shapes.overlap import forbid_feeding_forward, forbid_overlap
 from ..shapes.sweep import Operand, Request, Sweep
+from ..undefined.data import Data, joined
+from ..undefined.flow import bit_by_bit, lane_by_lane
 from .dequant import scale_to_half
 
 __all__ = ["Cast", "RoundMode"]
@@ -90,17 +92,22 @@ def _require_mode(op: Instruction, source: np.dtype, destination: np.dtype, mode
 def _to_int4(op: Instruction, sweep: Sweep, dst: Operand, src: Operand, rounding: Rounding) -> None:
     pairs, packed = _in_pairs(op, sweep, dst)
     read = sweep.region(src)
-    lanes = op.state.alu.to_integer(op.read(read), np.dtype(np.int8), rounding)
+    source = op.fetch(read)
+    lanes = op.state.alu.to_integer(source.values, np.dtype(np.int8), rounding)
     forbid_feeding_forward(op, pairs.region(packed), pairs.positions[0], read, sweep.positions[0])
-    nibbles = (np.clip(lanes, -8, 7) if op.state.alu.saturates["CAST"] else lanes).view(np.uint8) & 0xF
-    pairs.write(op, packed, nibbles[0::2] | nibbles[1::2] << 4)
+    nibbles = (np.clip(lanes, -8, 7) if op.state.alu.saturates["CAST"] else lanes).view(np.uint8)
+    halves = Data.by_lane(nibbles, source.lane_marks()).reshape(-1, 2)
+    both = bit_by_bit(lambda low, high: low & 0xF | high << 4, halves.at(np.s_[:, 0]), halves.at(np.s_[:, 1]))
+    pairs.write(op, packed, both)
 
 
 def _from_int4(op: Instruction, sweep: Sweep, dst: Operand, src: Operand) -> None:
     pairs, packed = _in_pairs(op, sweep, src)
-    both = op.read(pairs.region(packed)).view(np.int8)
+    both = op.fetch(pairs.region(packed)).view(np.dtype(np.int8))
     forbid_overlap(op, sweep.region(dst), pairs.region(packed))
-    sweep.write(op, dst, np.stack([both << 4 >> 4, both >> 4], axis=1).reshape(-1).astype(dst.tensor.dtype))
+    low, high = bit_by_bit(lambda byte: byte << 4 >> 4, both), bit_by_bit(lambda byte: byte >> 4, both)
+    lanes = joined(lambda *halves: np.stack(halves, axis=1).reshape(-1), low, high)
+    sweep.write(op, dst, lane_by_lane(lambda each: each.astype(dst.tensor.dtype), lanes))
 
 
 def _in_pairs(op: Instruction, sweep: Sweep, int4: Operand) -> tuple[Sweep, Operand]:

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ....emulator.memory import UNDEFINED_BYTE
 from ....emulator.text import counted
 from ..core.instruction import Instruction
 from ..core.kinds import Scalar
-from ..core.state import MASK_BITS, REPEAT_BYTES
+from ..core.state import MASK_BITS, REPEAT_BYTES, VectorCore
 from ..core.storage import Region, address_of, retyped
 from ..core.table import Call, call
 from ..operands.repeat_params import BinaryRepeatParams, UnaryRepeatParams
@@ -16,6 +17,8 @@ from ..operands.tensors import LocalTensor
 from ..shapes.forms import MASK_FORMS, vector_forms
 from ..shapes.overlap import forbid_overlap
 from ..shapes.sweep import Request, Sweep
+from ..undefined.data import Data
+from ..undefined.flow import lane_by_lane, packed
 
 __all__ = ["CMPMODE", "Compare", "CompareScalar", "Compares", "GetCmpMask", "SetCmpMask"]
 
@@ -39,6 +42,23 @@ _RELATIONS = {
     CMPMODE.GE: np.greater_equal,
     CMPMODE.NE: lambda a, b: (a < b) | (a > b),  # False for NaN, like every other mode and unlike IEEE 754.
 }
+
+
+class CompareMask:
+    """The register. `compared_under` is the vector mask of the last Compare into it."""
+
+    def __init__(self, state: VectorCore) -> None:
+        self.bytes: Data | None = None
+        self.compared_under: int | None = None
+
+    def held(self, op: Instruction) -> Data:
+        if self.bytes is not None:
+            return self.bytes
+        mark = op.undefined(
+            "what it takes from the unset compare mask", "call Compare with no dst, or SetCmpMask, first"
+        )
+        return Data.by_lane(np.full(MASK_BITS // 8, UNDEFINED_BYTE, BYTE), mark)
+
 
 Compare = Call(
     "Compare",
@@ -73,9 +93,10 @@ def _(op: Instruction, request: Request, src0: LocalTensor, src1: LocalTensor, c
     if sweep.repeats > 1:
         op.fail("bad-argument", f"the compare mask holds one repeat, but counter mode asks for {sweep.count} lanes")
     _, *sources = request.operands(dst=src0, src0=src0, src1=src1)
-    bits = np.zeros(MASK_BITS, bool)
-    bits[sweep.positions[1]] = _RELATIONS[cmpMode](*(op.read(sweep.region(source)) for source in sources))
-    op.state.compare_mask = np.packbits(bits, bitorder="little")
+    truths = lane_by_lane(_RELATIONS[cmpMode], *(op.fetch(sweep.region(source)) for source in sources))
+    every_bit = Sweep(MASK_BITS, 1, mask=sum(1 << lane for lane in sweep.positions[1].tolist()))
+    register = op.state.part(CompareMask)
+    register.bytes, register.compared_under = packed(every_bit.spread(truths, False)), op.state.mask
     op.record_repeats(1, dtype.itemsize)
 
 
@@ -97,12 +118,12 @@ def _compare_to_tensor(
     sweep = Sweep(lanes, repeats)
     request.show(op, sweep)
     regions = [sweep.region(source) for source in request.operands(dst=dst, **tensors)[1:]]
-    sides = [*map(op.read, regions), *(op.scalar("src1Scalar", value, dtype) for value in scalar)]
+    sides = [*map(op.fetch, regions), *(Data(np.array(op.scalar("src1Scalar", value, dtype))) for value in scalar)]
     written = Region("dst", retyped(dst, BYTE), sweep.count // 8)
     for region in regions:
         if address_of(region.tensor) != address_of(dst):
             forbid_overlap(op, written, region)
-    op.write(written, np.packbits(_RELATIONS[mode](*sides), bitorder="little"))
+    op.write(written, packed(lane_by_lane(_RELATIONS[mode], *sides)))
     op.record_repeats(repeats, dtype.itemsize)
 
 
@@ -113,12 +134,12 @@ def _register_in(name: str, tensor: LocalTensor) -> Region:
 @call(on_every_chip=True)
 def GetCmpMask(op: Instruction, dst: LocalTensor) -> None:
     """Store the 128 bits of the compare mask"""
-    op.write(_register_in("dst", dst), op.state.compare_mask)
+    op.write(_register_in("dst", dst), op.state.part(CompareMask).held(op))
     op.record_repeats(1, 2)
 
 
 @call(on_every_chip=True)
 def SetCmpMask(op: Instruction, src: LocalTensor) -> None:
     """Load the 128 bits of the compare mask, for the forms of Select that take no mask argument"""
-    op.state.compare_mask = op.read(_register_in("src", src)).copy()
+    op.state.part(CompareMask).bytes = op.fetch(_register_in("src", src)).copy()
     op.record_repeats(1, 2)

@@ -15,6 +15,7 @@ from ..shapes.forms import MASK_FORMS, vector_forms
 from ..shapes.overlap import forbid_overlap
 from ..shapes.sweep import Request
 from ..shapes.transfer import deliver, require_element_alignment, rows
+from ..undefined.flow import bit_by_bit
 
 __all__ = ["Copy", "DataCopy"]
 
@@ -52,10 +53,10 @@ def _copy_rows(op: Instruction, dst: Tensor, src: Tensor, shape: DataCopyParams)
     size = shape.blockLen * BLOCK_BYTES
     read = rows("src", src, shape.blockCount, size, size + shape.srcGap * BLOCK_BYTES)
     written = rows("dst", dst, shape.blockCount, size, size + shape.dstGap * BLOCK_BYTES)
-    values = op.read(read)
+    data = op.fetch(read)
     if op.pipe == VECTOR and (address_of(dst), shape.dstGap) != (address_of(src), shape.srcGap):
         forbid_overlap(op, written, read)
-    deliver(op, written, values, shape.blockCount)
+    deliver(op, written, data, shape.blockCount)
 
 
 for _pipe, _dst, _src in (
@@ -74,5 +75,5 @@ def _(op: Instruction, request: Request, dst: LocalTensor, src: LocalTensor) -> 
     size = dst.dtype.itemsize
     sweep = request.sweep(op, size, count_is_per_repeat=True)
     destination, source = request.operands(dst=dst, src=src)
-    map_lanes(op, sweep, destination, [source], lambda lanes: lanes)
+    map_lanes(op, sweep, destination, [source], lambda lanes: lanes, flow=bit_by_bit)
     op.record_repeats(sweep.repeats * -(-sweep.lanes * size // REPEAT_BYTES), size)

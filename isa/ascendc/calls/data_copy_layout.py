@@ -17,6 +17,7 @@ from ..core.state import BLOCK_BYTES, whole_blocks
 from ..core.storage import Region, Tensor, element_bits
 from ..operands.tensors import GlobalTensor, LocalTensor
 from ..shapes.transfer import deliver, require_element_alignment
+from ..undefined.data import Data, joined
 from .data_copy import DataCopy
 
 __all__ = ["Nd2NzParams", "Nz2NdParamsFull", "SliceInfo"]
@@ -92,8 +93,9 @@ def _(op: Instruction, dst: LocalTensor, src: GlobalTensor, intriParams: Nd2NzPa
     if op.chip.is_310p_family:
         op.use_scratch()
     starts = _grid((matrices, shape.srcNdMatrixStride * size), (shape.nValue, shape.srcDValue * size))
-    padded = np.zeros((starts.size, columns * BLOCK_BYTES // size), dst.dtype)
-    padded[:, : shape.dValue] = op.read(Region("src", src, row, starts)).reshape(starts.size, shape.dValue)
+    data = op.fetch(Region("src", src, row, starts)).reshape(starts.size, shape.dValue)
+    zeros = Data(np.zeros((starts.size, columns * BLOCK_BYTES // size - shape.dValue), dst.dtype))
+    padded = joined(lambda *parts: np.hstack(parts), data, zeros)
     blocks = _grid(
         (matrices, shape.dstNzMatrixStride * size),
         (shape.nValue, shape.dstNzNStride * BLOCK_BYTES),
@@ -120,7 +122,7 @@ def _(op: Instruction, dst: GlobalTensor, src: LocalTensor, intriParams: Nz2NdPa
     written = _grid(
         (shape.ndNum, shape.dstNdMatrixStride * size), (columns, piece), (shape.nValue, shape.dstDStride * size)
     )
-    deliver(op, Region("dst", dst, piece, written), op.read(Region("src", src, piece, read)), read.size)
+    deliver(op, Region("dst", dst, piece, written), op.fetch(Region("src", src, piece, read)), read.size)
 
 
 @DataCopy.form("slice", LOAD)
@@ -164,7 +166,7 @@ def _copy_slice(
     if dst_shape != src_shape:
         message = f"the slices differ: dst takes {dst_shape[0]} pieces of {written.size} bytes"
         op.fail("bad-argument", f"{message}, and src {src_shape[0]} of {read.size}")
-    deliver(op, written, op.read(read), np.size(read.offsets))
+    deliver(op, written, op.fetch(read), np.size(read.offsets))
 
 
 def _shaped(dimensions: Sequence[SliceInfo], tensor: _AnyTensor) -> list[SliceInfo]:

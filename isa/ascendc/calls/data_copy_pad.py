@@ -13,6 +13,7 @@ from ..core.table import Call
 from ..operands.copy_params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
 from ..operands.tensors import GlobalTensor, LocalTensor
 from ..shapes.transfer import deliver, rows
+from ..undefined.data import Data, joined
 
 __all__ = ["DataCopyPad", "SetPadValue"]
 
@@ -27,7 +28,7 @@ SetPadValue = Call("SetPadValue", "Set what DataCopyPad pads with when isPad is 
 
 class _PadRegister:
     def __init__(self, state: VectorCore) -> None:
-        self.bytes = np.array([UNDEFINED_BYTE], np.uint8)
+        self.bytes: np.ndarray | None = None
 
 
 @SetPadValue.form()
@@ -57,19 +58,23 @@ def _copy_in(
     if max(left, right) * itemsize > BLOCK_BYTES:
         message = f"padding of {left} and {right} elements is more than 32 bytes on a side"
         op.fail("bad-argument", message, f"pad with at most {BLOCK_BYTES // itemsize} elements")
-    data = op.read(rows("src", src, count, size, size + dataCopyParams.srcStride)).reshape(count, size // itemsize)
+    data = op.fetch(rows("src", src, count, size, size + dataCopyParams.srcStride)).reshape(count, size // itemsize)
     slot = whole_blocks(size + (left + right) * itemsize)
-    padded = np.empty((count, slot // itemsize), dst.dtype)
+
+    def pad(elements: np.ndarray, filler: np.ndarray) -> np.ndarray:
+        padded = np.full((count, slot // itemsize), filler)
+        padded[:, left : left + size // itemsize] = elements
+        return padded
+
     # With no padding asked for, the rest of the last block repeats the row's first element, whatever isPad says.
-    padded[:] = _padding(op, padParams, dst.dtype) if left or right else data[:, :1]
-    padded[:, left : left + size // itemsize] = data
+    padded = joined(pad, data, _padding(op, padParams, dst.dtype) if left or right else data.at(np.s_[:, :1]))
     deliver(op, rows("dst", dst, count, slot, slot + dataCopyParams.dstStride * BLOCK_BYTES), padded, count)
 
 
 @DataCopyPad.form("copy-out", STORE)
 def _copy_out(op: Instruction, dst: GlobalTensor, src: LocalTensor, dataCopyParams: DataCopyExtParams) -> None:
     count, size = _check_rows(op, dst, src, dataCopyParams)
-    data = op.read(rows("src", src, count, size, whole_blocks(size) + dataCopyParams.srcStride * BLOCK_BYTES))
+    data = op.fetch(rows("src", src, count, size, whole_blocks(size) + dataCopyParams.srcStride * BLOCK_BYTES))
     deliver(op, rows("dst", dst, count, size, size + dataCopyParams.dstStride), data, count)
 
 
@@ -104,9 +109,13 @@ def _check_rows(op: Instruction, dst: Any, src: Any, shape: DataCopyExtParams) -
     return (shape.blockCount, shape.blockLen) if shape.blockLen else (0, src.dtype.itemsize)
 
 
-def _padding(op: Instruction, params: DataCopyPadExtParams, dtype: np.dtype) -> Any:
+def _padding(op: Instruction, params: DataCopyPadExtParams, dtype: np.dtype) -> Data:
     if not params.isPad:
-        return np.resize(op.state.part(_PadRegister).bytes, dtype.itemsize).view(dtype)[0]
+        held = op.state.part(_PadRegister).bytes
+        if held is not None:
+            return Data(np.resize(held, dtype.itemsize).view(dtype))
+        mark = op.undefined("its padding", "set isPad and a paddingValue, or leave the padding out of later calls")
+        return Data.by_lane(np.full(dtype.itemsize, UNDEFINED_BYTE, np.uint8).view(dtype), mark)
     if dtype.itemsize == 8 and params.paddingValue != 0:
         op.fail("bad-argument", f"paddingValue must be 0 for {dtype}")
-    return op.scalar("paddingValue", params.paddingValue, dtype)
+    return Data(np.array([op.scalar("paddingValue", params.paddingValue, dtype)]))

@@ -64,7 +64,7 @@ def _dump(op: Instruction, tensor: Any, desc: int, dumpSize: int, shapeInfo: Sha
     if element_bits(tensor.dtype) < 8:
         op.fail("unsupported", "it cannot print int4", "ReinterpretCast to np.uint8")
     op.operands.pop("shapeInfo", None)
-    values = op.read(Region("tensor", tensor, dumpSize * tensor.dtype.itemsize))
+    values = op.read(Region("tensor", tensor, dumpSize * tensor.dtype.itemsize), "prints")
     is_whole = tensor.dtype.kind in "iub"
     items = [str(int(each)) for each in values] if is_whole else [f"{each:f}" for each in values.astype(np.float64)]
     home, address = home_of(tensor), address_of(tensor)

@@ -20,6 +20,8 @@ from ..shapes.elementwise import Lanes, elementwise, map_lanes
 from ..shapes.forms import vector_forms
 from ..shapes.overlap import forbid_feeding_forward
 from ..shapes.sweep import Operand, Request, Sweep
+from ..undefined.data import Data
+from ..undefined.flow import lane_by_lane
 
 __all__ = ["AddDeqRelu", "CastDeq", "CastDequant", "SetDeqScale", "VdeqInfo"]
 
@@ -125,11 +127,11 @@ def _(
     else:
         if isVecDeq:
             table = Region("vdeq", _scale(op, LocalTensor, "vdeq, vdeqInfo"), 8 * _TABLE_ENTRIES)
-            settings = op.read(table)[sweep.positions[1] % _TABLE_ENTRIES]
+            settings = op.fetch(table).at(sweep.positions[1] % _TABLE_ENTRIES)
         else:
-            settings = np.array([_scale(op, np.uint64, "scale, offset, signMode")])
+            settings = Data(np.array([_scale(op, np.uint64, "scale, offset, signMode")]))
         written, read = _half_blocks(sweep, destination, halfBlock), sweep.region(source)
-        results = _dequantise(op.read(read), settings).astype(dst.dtype)
+        results = lane_by_lane(lambda *lanes: _dequantise(*lanes).astype(dst.dtype), op.fetch(read), settings)
         forbid_feeding_forward(op, written, sweep.positions[0], read, sweep.positions[0])
         op.write(written, results)
     op.record_repeats(sweep.repeats, src.dtype.itemsize)

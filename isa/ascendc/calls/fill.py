@@ -42,9 +42,9 @@ def Brcb(
     sweep = Sweep(REPEAT_BYTES // size, repeatTime)
     source = Region("src", src, size * BLOCKS_PER_REPEAT * repeatTime)
     destination = Operand("dst", dst, Strides(repeatParams.dstBlkStride, repeatParams.dstRepStride))
-    values, written = np.repeat(op.read(source), BLOCK_BYTES // size), sweep.region(destination)
+    blocks, written = op.fetch(source).moved(lambda each: each.repeat(BLOCK_BYTES // size)), sweep.region(destination)
     forbid_overlap(op, written, source)
-    sweep.write(op, destination, values, written)
+    sweep.write(op, destination, blocks, written)
     op.record_repeats(repeatTime, size)
 
 
@@ -58,11 +58,13 @@ CreateVecIndex = Call(
 @CreateVecIndex.form("count")
 def _(op: Instruction, dst: LocalTensor, firstValue: Scalar, count: U32) -> None:
     _check_index_call(op, dst)
-    mask, size = op.state.mask, dst.dtype.itemsize
+    mask, site, size = op.state.mask, op.state.mask_site, dst.dtype.itemsize
     sweep = Request(count).sweep(op, size)
     # The mask register is left as the last of the vendor's additions set it.
     step = sweep.lanes if count > sweep.lanes else BLOCK_BYTES // size
-    op.state.mask = first_lanes(count % step or step) if count > step else mask
+    op.state.mask, op.state.mask_site = mask, site
+    if count > step:
+        op.state.mask = first_lanes(count % step or step)
     _write_indices(op, sweep, Operand("dst", dst), firstValue)
 
 

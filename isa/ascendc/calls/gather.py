@@ -123,10 +123,10 @@ def _gather(op: Instruction, sweep: Sweep, dst: Operand, src: LocalTensor, table
 
 
 def _fetch(op: Instruction, sweep: Sweep, dst: Operand, source: Region) -> None:
-    values, written = op.read(source), sweep.region(dst)
+    data, written = op.fetch(source), sweep.region(dst)
     forbid_overlap(op, written, source)
-    sweep.write(op, dst, values, written)
-    op.record_repeats(sweep.repeats, values.itemsize)
+    sweep.write(op, dst, data, written)
+    op.record_repeats(sweep.repeats, data.values.itemsize)
 
 
 def _scatter(op: Instruction, sweep: Sweep, dst: LocalTensor, src: Operand, table: LocalTensor, base: int) -> None:
@@ -137,7 +137,7 @@ def _scatter(op: Instruction, sweep: Sweep, dst: LocalTensor, src: Operand, tabl
     if distinct.size < offsets.size:
         message = f"dstOffset holds {distinct[uses > 1][0] - base} more than once, so what is stored there is undefined"
         op.report("colliding-lanes", message, "give each lane an offset of its own")
-    op.write(written, op.read(source).copy())
+    op.write(written, op.fetch(source).copy())
     if not np.array_equal(offsets + address_of(dst), sweep.offsets(src)[sweep.active] + address_of(src.tensor)):
         forbid_overlap(op, written, source)
     op.record_repeats(sweep.repeats, size)
@@ -148,7 +148,7 @@ def _byte_offsets(op: Instruction, table: Region, base: int, multiple: int) -> n
         op.fail("bad-argument", f"{table.name} must hold uint32, not {table.tensor.dtype}", "use ReinterpretCast")
     if base % multiple:
         op.fail("ub-alignment", f"the base address is {base} bytes, which is not a multiple of {multiple}")
-    offsets = op.read(table).astype(np.int64)
+    offsets = op.read(table, "takes an address from").astype(np.int64)
     for stray in offsets[offsets % multiple != 0][:1]:
         message = f"{table.name} holds {stray}, which is not a multiple of {multiple}"
         op.fail("ub-alignment", message, f"offsets are in bytes: multiply each index by {multiple}")

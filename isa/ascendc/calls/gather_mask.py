@@ -14,6 +14,7 @@ from ..core.table import Call
 from ..operands.tensors import LocalTensor
 from ..shapes.overlap import forbid_feeding_forward
 from ..shapes.sweep import Operand, Request, Strides, Sweep
+from ..undefined.flow import unpacked
 
 __all__ = ["GatherMask", "GatherMaskMode", "GatherMaskParams"]
 
@@ -86,8 +87,10 @@ def _(
         op.fail("bad-argument", message, "use ReinterpretCast")
     repeat, lane = sweep.positions
     offsets = repeat * gatherMaskParams.src1RepeatStride * BLOCK_BYTES + lane // 8
-    pattern = op.read(Region("src1Pattern", retyped(src1Pattern, np.dtype(np.uint8)), 1, offsets))
-    return _pack(op, sweep, dst, src0, gatherMaskParams, pattern >> lane % 8 & 1 == 1)
+    pattern = op.fetch(Region("src1Pattern", retyped(src1Pattern, np.dtype(np.uint8)), 1, offsets))
+    chosen = unpacked(pattern).at(8 * np.arange(lane.size) + lane % 8)
+    op.use(chosen.lane_marks(), "gives a count, and packs lanes, by undefined bits of src1Pattern")
+    return _pack(op, sweep, dst, src0, gatherMaskParams, chosen.values)
 
 
 def _candidates(
@@ -109,9 +112,9 @@ def _pack(
     size, repeat = src0.dtype.itemsize, sweep.positions[0][chosen]
     offsets = sweep.offsets(Operand("src0", src0, Strides(params.src0BlockStride, params.src0RepeatStride)))
     source, written = Region("src0", src0, size, offsets[sweep.active][chosen]), Region("dst", dst, repeat.size * size)
-    values = op.read(source)
+    data = op.fetch(source)
     forbid_feeding_forward(op, written, repeat, source, repeat)
-    op.write(written, values)
-    op.operands["rsvdCnt"] = values.size
+    op.write(written, data)
+    op.operands["rsvdCnt"] = repeat.size
     op.record_repeats(sweep.repeats * -(-sweep.lanes * size // REPEAT_BYTES), size)
-    return values.size
+    return repeat.size

@@ -11,6 +11,7 @@ from ..operands.tensors import LocalTensor
 from ..shapes.elementwise import Lanes, elementwise, map_lanes
 from ..shapes.forms import vector_forms
 from ..shapes.sweep import Request
+from ..undefined.flow import bit_by_bit
 
 __all__ = ["And", "Not", "Or", "ShiftLeft", "ShiftRight"]
 
@@ -27,7 +28,7 @@ def _bitwise(name: str, meaning: str, combine: np.ufunc) -> Call:
             dst, src0, src1 = (tensor.ReinterpretCast(np.uint16) for tensor in (dst, src0, src1))
         sweep = request.sweep(op, 2)
         destination, *sources = request.operands(dst=dst, src0=src0, src1=src1)
-        map_lanes(op, sweep, destination, sources, combine)
+        map_lanes(op, sweep, destination, sources, combine, flow=bit_by_bit)
         op.record_repeats(sweep.repeats, 2)
 
     return call
@@ -37,13 +38,13 @@ And = _bitwise("And", "dst = src0 & src1", np.bitwise_and)
 Or = _bitwise("Or", "dst = src0 | src1", np.bitwise_or)
 
 
-@elementwise()
+@elementwise(flow=bit_by_bit)
 def Not(src: Lanes) -> Lanes:
     """dst = ~src"""
     return ~src
 
 
-@elementwise(count_has_is_set_mask=True)
+@elementwise(count_has_is_set_mask=True, flow=bit_by_bit)
 def ShiftLeft(op: Instruction, src: Lanes, scalarValue: S32) -> Lanes:
     """dst = src << scalarValue, except that a signed lane keeps its sign bit"""
     _check_amount(op, src, scalarValue)
@@ -51,7 +52,7 @@ def ShiftLeft(op: Instruction, src: Lanes, scalarValue: S32) -> Lanes:
     return (wide << scalarValue & ~sign | wide & sign).astype(src.dtype)
 
 
-@elementwise(count_has_is_set_mask=True)
+@elementwise(count_has_is_set_mask=True, flow=bit_by_bit, carries_if="roundEn")
 def ShiftRight(op: Instruction, src: Lanes, scalarValue: S32, roundEn: bool = False) -> Lanes:
     """dst = src >> scalarValue. Signed lanes shift their sign in, and with roundEn add the last bit shifted out"""
     _check_amount(op, src, scalarValue)

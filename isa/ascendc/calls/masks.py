@@ -7,6 +7,7 @@ from ..core.instruction import Instruction
 from ..core.kinds import Count, ElementType, Word
 from ..core.state import ALL_LANES
 from ..core.table import Call, call
+from ..shapes.sticky import StickyState
 from ..shapes.sweep import first_lanes
 
 __all__ = ["MaskMode", "ResetMask", "SetMaskCount", "SetMaskNorm", "SetVectorMask"]
@@ -23,6 +24,7 @@ class MaskMode(Enum):
 def SetMaskCount(op: Instruction) -> None:
     """Enter counter mode: the mask register is a number of elements, and repeatTime is ignored"""
     op.state.counter_mode = True
+    op.state.part(StickyState).counter.switched_on(op)
     op.record()
 
 
@@ -70,5 +72,5 @@ def _(op: Instruction, T: ElementType, mode: MaskMode, maskHigh: Word, maskLow: 
 
 
 def _set(op: Instruction, mask: int) -> None:
-    op.state.mask = op.settings["mask"] = mask
+    op.state.mask = op.state.part(StickyState).chosen_mask = op.settings["mask"] = mask
     op.record()

@@ -6,6 +6,7 @@ from ....emulator.timing.pipes import SCALAR
 from ..core.instruction import Instruction
 from ..core.kinds import U8, ElementType
 from ..core.table import call
+from ..shapes.sticky import StickyState
 
 __all__ = [
     "DisableDmaAtomic", "GetCtrlSpr", "GetSaturationFlag", "SaturationMode", "SetAtomicAdd", "SetAtomicMax",
@@ -78,7 +79,9 @@ def SetAtomicMin(op: Instruction, T: ElementType) -> None:
 @call(SCALAR)
 def SetAtomicType(op: Instruction, T: ElementType) -> None:
     """Change the type in which atomic copies combine elements"""
-    _set_atomic(op, op.state.atomic, T)
+    op.require_types(T)
+    op.state.atomic_type = T
+    op.record()
 
 
 @call(SCALAR, on_every_chip=True)
@@ -91,7 +94,8 @@ def DisableDmaAtomic(op: Instruction) -> None:
 SetAtomicNone = DisableDmaAtomic.old_name("SetAtomicNone")
 
 
-def _set_atomic(op: Instruction, alu_method: str | None, dtype: ElementType) -> None:
+def _set_atomic(op: Instruction, alu_method: str, dtype: ElementType) -> None:
     op.require_types(dtype)
     op.state.atomic, op.state.atomic_type = alu_method, dtype
+    op.state.part(StickyState).atomic.switched_on(op)
     op.record()

@@ -16,6 +16,8 @@ from ..shapes.forms import mask_forms
 from ..shapes.overlap import forbid_feeding_forward
 from ..shapes.reduction import NEUTRAL, ReduceType, ResultRegisters, combine, first_extreme, in_rows, with_indices
 from ..shapes.sweep import Operand, Request, Strides
+from ..undefined.data import Data
+from ..undefined.flow import row_marks
 
 __all__ = [
     "BlockReduceMax", "BlockReduceMin", "BlockReduceSum", "PairReduceSum", "ReduceDataBlock", "ReduceOrder",
@@ -58,11 +60,11 @@ class _Reduction:
         self.op, self.kind, self.lane_bytes = op, kind, src.dtype.itemsize
         self.sweep = request.sweep(op, self.lane_bytes)
         self.source = self.sweep.region(Operand("src", src, *request.strides))
-        self.rows = self.sweep.spread(op.read(self.source), NEUTRAL[kind])
+        self.rows = self.sweep.spread(op.fetch(self.source), NEUTRAL[kind])
 
     def combined(self, group: int) -> np.ndarray:
         """One result for each `group` lanes, in a row for each repeat."""
-        results = combine(self.op.state.alu, self.kind, self.rows.reshape(-1, group))
+        results = combine(self.op.state.alu, self.kind, self.rows.values.reshape(-1, group))
         return results.reshape(self.sweep.repeats, self.sweep.lanes // group)
 
     def store(self, dst: LocalTensor, results: np.ndarray, stride: int, group: int) -> None:
@@ -74,7 +76,8 @@ class _Reduction:
         alignment = min(per_repeat * results.itemsize, BLOCK_BYTES)
         written = Region("dst", retyped(dst, results.dtype), results.itemsize, offsets, alignment)
         forbid_feeding_forward(self.op, written, repeat, self.source, self.sweep.positions[0])
-        self.op.write(written, results[repeat, column])
+        marks = row_marks(self.rows.reshape(repeats, self.sweep.lanes // group, group))
+        self.op.write(written, Data.by_lane(results, marks).at((repeat, column)))
         self.op.record_repeats(repeats, self.lane_bytes)
 
 
@@ -127,7 +130,7 @@ def _(
     lanes = REPEAT_BYTES // src.dtype.itemsize
     results = reduction.combined(lanes)
     if reduceType is not ReduceType.SUM:
-        indices = first_extreme(reduceType, reduction.rows, reduction.sweep.active)
+        indices = first_extreme(reduceType, reduction.rows.values, reduction.sweep.active)
         _leave_extreme(reduction, strides, results[:, 0], indices)
         results = _in_order(op, order, results[:, 0], indices)
     reduction.store(dst, results, dstRepStride, lanes)
@@ -154,7 +157,8 @@ def _leave_extreme(reduction: _Reduction, strides: Strides, values: np.ndarray, 
         every_repeat = in_rows(kind, values, 1 << (values.size - 1).bit_length())
         winner = first_extreme(kind, values[None])
         index = winner * sweep.lanes + indices[winner]
-        registers.extreme = with_indices(combine(state.alu, kind, every_repeat), index)[0]
+        extreme = with_indices(combine(state.alu, kind, every_repeat), index)[0]
+        registers.extreme = Data.by_lane(extreme, row_marks(reduction.rows.reshape(-1)))
 
 
 def _old_name(name: str, new: Call, kind: ReduceType, arguments: Sequence[str]) -> Call:

@@ -15,8 +15,19 @@ from ..core.table import Call, call
 from ..operands.tensors import LocalTensor
 from ..shapes.forms import mask_forms
 from ..shapes.overlap import forbid_feeding_forward
-from ..shapes.reduction import NEUTRAL, ReduceType, ResultRegisters, combine, first_extreme, in_rows, with_indices
+from ..shapes.reduction import (
+    NEUTRAL,
+    ReduceType,
+    ResultRegisters,
+    combine,
+    first_extreme,
+    in_rows,
+    with_indices,
+    work_results,
+)
 from ..shapes.sweep import Operand, Request, Strides, first_lanes, require_normal_mode
+from ..undefined.data import Data
+from ..undefined.flow import any_of, row_marks
 
 __all__ = [
     "GetAccVal", "GetReduceMaxMinCount", "GetReduceRepeatMaxMinSpr", "GetReduceRepeatSumSpr", "ReduceMax", "ReduceMin",
@@ -42,6 +53,7 @@ class _Rounds:
         self.lanes = REPEAT_BYTES // self.size
         self.slots = 1 if kind is ReduceType.SUM else 2  # An extreme is always stored with its index.
         self.repeats_run = 0
+        self.mark: np.ndarray | None = None  # Of any undefined lane so far.
 
     def by_mask(self, mask: int, repeats: int, stride: int) -> None:
         del self.op.operands["mask"]
@@ -67,7 +79,9 @@ class _Rounds:
         op, strides = self.op, Strides(1, stride)
         sweep = Request(None, mask, repeats, (strides,)).sweep(op, self.size)
         source = sweep.region(Operand("src", self.src[first], strides))
-        values, lanes = self._round(sweep.spread(op.read(source), NEUTRAL[self.kind]), sweep.active)
+        data = op.fetch(source)
+        self.mark = any_of(self.mark, row_marks(data))
+        values, lanes = self._round(sweep.spread(data, NEUTRAL[self.kind]).values, sweep.active)
         origins = first + np.arange(repeats) * stride * BLOCK_BYTES // self.size + lanes
         if repeats == 1 and self.indexed:  # This goes straight to dst.
             return values[0], origins[0]
@@ -93,7 +107,7 @@ class _Rounds:
 
     def _keep(self, start: int, results: np.ndarray) -> Region:
         region = Region("sharedTmpBuffer", self.work, results.nbytes, start)
-        self.op.write(region, results)
+        self.op.write(region, work_results(self.op, results))
         return region
 
     def _finish(self, result: tuple[Any, int] | None) -> None:
@@ -103,17 +117,17 @@ class _Rounds:
             if self.indexed and result[1] >> 8 * self.size:
                 message = f"the index is {result[1]}, but beside a half only 16 bits of it are stored"
                 op.fail("bad-argument", message, "reduce at most 65536 elements at a time")
-            _store(op, self.dst, stored[: 1 + self.indexed], self.slots * self.size)
+            _store(op, self.dst, Data.by_lane(stored[: 1 + self.indexed], self.mark), self.slots * self.size)
             if self.kind is not ReduceType.SUM:
                 stored[1:].view(np.uint8)[:] = UNDEFINED_BYTE  # The register's index counts within the last round.
-                op.state.part(ResultRegisters).extreme = stored
+                op.state.part(ResultRegisters).extreme = Data.by_lane(stored, self.mark)
         op.record_repeats(self.repeats_run, self.size)
         if self.repeats_run > self.indexed:
             _wait_for_vector_pipe(op)
 
 
-def _store(op: Instruction, dst: LocalTensor, result: np.ndarray, alignment: int) -> None:
-    op.write(Region("dst", dst, result.nbytes, alignment=alignment), result)
+def _store(op: Instruction, dst: LocalTensor, result: Data, alignment: int) -> None:
+    op.write(Region("dst", dst, result.values.nbytes, alignment=alignment), result)
 
 
 def _wait_for_vector_pipe(op: Instruction) -> None:
@@ -147,10 +161,10 @@ def _(
         return
     alu, sweep = op.state.alu, Request(count, is_set_mask=isSetMask).sweep(op, src.dtype.itemsize)
     if sweep.count:
-        sums = combine(alu, ReduceType.SUM, sweep.spread(op.read(sweep.region(Operand("src", src))), 0))
-        total = reduce(alu.add, sums[:, None])
-        op.state.part(ResultRegisters).sum = total[0]
-        _store(op, dst, total, total.itemsize)
+        data = op.fetch(sweep.region(Operand("src", src)))
+        sums = combine(alu, ReduceType.SUM, sweep.spread(data, 0).values)
+        total = op.state.part(ResultRegisters).sum = Data.by_lane(reduce(alu.add, sums[:, None]), row_marks(data))
+        _store(op, dst, total, src.dtype.itemsize)
     op.record_repeats(sweep.repeats, src.dtype.itemsize)
     _wait_for_vector_pipe(op)
 
@@ -209,7 +223,7 @@ ReduceMin = _extreme("ReduceMin", ReduceType.MIN, "smallest")
 @call(SCALAR)
 def GetReduceRepeatSumSpr(op: Instruction, T: ElementType) -> Any:
     """The result of the last ReduceSum in its count form"""
-    return _read_register(op, T, op.state.part(ResultRegisters).sum, "ReduceSum in its count form")
+    return _read_register(op, T, op.state.part(ResultRegisters).sum, "ReduceSum in its count form")[0]
 
 
 @call(SCALAR, inferred="after ReduceMax or ReduceMin the index, which the manual calls unreliable, is undefined.")
@@ -224,11 +238,12 @@ GetAccVal = GetReduceRepeatSumSpr.old_name("GetAccVal")
 GetReduceMaxMinCount = GetReduceRepeatMaxMinSpr.old_name("GetReduceMaxMinCount")
 
 
-def _read_register(op: Instruction, dtype: np.dtype, held: Any, source: str) -> Any:
+def _read_register(op: Instruction, dtype: np.dtype, held: Data | None, source: str) -> np.ndarray:
     op.require_types(dtype)
     if held is None:
         op.fail("bad-argument", "the register holds no defined result", f"it is set by {source}")
-    if held.dtype != dtype:
-        op.fail("bad-argument", f"T is {dtype}, but the reduction was of {held.dtype}")
+    if held.values.dtype != dtype:
+        op.fail("bad-argument", f"T is {dtype}, but the reduction was of {held.values.dtype}")
+    op.use(held.lane_marks(), "gives the result of a reduction over undefined data")
     op.record(ScalarAccess(VECTOR))
-    return held
+    return held.values

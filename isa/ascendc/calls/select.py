@@ -1,7 +1,6 @@
 """Select: each lane from one of two sources, as a bit says."""
 
 from enum import Enum
-from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -16,7 +15,9 @@ from ..operands.tensors import LocalTensor, tensor_at
 from ..shapes.forms import strides_in, vector_forms
 from ..shapes.overlap import Overlap, check_overlap
 from ..shapes.sweep import Request
-from .compare import BYTE
+from ..undefined.data import Data, joined
+from ..undefined.flow import spoiled, unpacked
+from .compare import BYTE, CompareMask
 
 __all__ = ["SELMODE", "Select"]
 
@@ -47,7 +48,7 @@ def _(
 ) -> None:
     _require_tensor_mode(op, selMode)
     if selMode is SELMODE.VSEL_CMPMASK_SPR:
-        op.state.compare_mask = op.read(Region("selMask", _bits_in(op, selMask), _REGISTER_BYTES)).copy()
+        op.state.part(CompareMask).bytes = op.fetch(Region("selMask", _bits_in(op, selMask), _REGISTER_BYTES)).copy()
     else:
         _leave_in_compare_mask(op, np.uint32(address_of(selMask)))
     bits = None if selMode is SELMODE.VSEL_CMPMASK_SPR else selMask
@@ -69,7 +70,7 @@ def _(
     op.require_types(src0.dtype, dst.dtype)
     scalar = op.scalar("src1", src1, dst.dtype)
     _leave_in_compare_mask(op, scalar)
-    _select(op, evolve(request, is_set_mask=True), selMask, {"dst": dst, "src0": src0}, scalar)
+    _select(op, evolve(request, is_set_mask=True), selMask, {"dst": dst, "src0": src0}, Data(np.array([scalar])))
 
 
 @Select.form("compare-mask")
@@ -83,9 +84,13 @@ def _(
     repeatParams: BinaryRepeatParams,
 ) -> None:
     _require_tensor_mode(op, selMode)
-    address = int(op.state.compare_mask.view(np.uint32)[0])
-    bits = None if selMode is SELMODE.VSEL_CMPMASK_SPR else tensor_at(op, address, BYTE)
-    request = Request(repeats=repeatTime, strides=strides_in(repeatParams))
+    register, bits = op.state.part(CompareMask), None
+    if selMode is not SELMODE.VSEL_CMPMASK_SPR:
+        address = register.held(op).view(np.dtype(np.uint32)).at(np.s_[:1])
+        op.use(address.lane_marks(), "takes the address of its bits from an undefined compare mask")
+        bits = tensor_at(op, int(address.values[0]), BYTE)
+    follows_compare = bits is None and register.compared_under == op.state.mask
+    request = Request(repeats=repeatTime, strides=strides_in(repeatParams), means_to_inherit=follows_compare)
     _select(op, request, bits, {"dst": dst, "src0": src0, "src1": src1})
 
 
@@ -99,11 +104,12 @@ def _(
     repeatParams: BinaryRepeatParams,
 ) -> None:
     request = Request(repeats=repeatTime, strides=strides_in(repeatParams))
-    _select(op, request, selMask, {"dst": dst, "src0": src0}, op.state.compare_mask.view(dst.dtype)[0])
+    scalar = op.state.part(CompareMask).held(op).view(dst.dtype).at(np.s_[:1])
+    _select(op, request, selMask, {"dst": dst, "src0": src0}, scalar)
 
 
 def _select(
-    op: Instruction, request: Request, bits: LocalTensor | None, tensors: dict[str, LocalTensor], *scalar: Any
+    op: Instruction, request: Request, bits: LocalTensor | None, tensors: dict[str, LocalTensor], *scalar: Data
 ) -> None:
     """With no tensor of `bits`, every repeat uses those of the compare mask."""
     dtype = op.same_type(**tensors)
@@ -112,15 +118,17 @@ def _select(
     dst, *sources = request.operands(**tensors)
     repeat, lane = sweep.positions
     if bits is None:
-        packed, numbers = op.state.compare_mask, lane
+        packed, numbers = op.state.part(CompareMask).held(op), lane
     else:
         numbers = repeat * sweep.lanes + lane
-        packed = op.read(Region("selMask", _bits_in(op, bits), int(numbers[-1]) // 8 + 1 if numbers.size else 0))
+        packed = op.fetch(Region("selMask", _bits_in(op, bits), int(numbers[-1]) // 8 + 1 if numbers.size else 0))
     written, regions = sweep.region(dst), [sweep.region(source) for source in sources]
-    choices = [*map(op.read, regions), *scalar]
+    choices = [*map(op.fetch, regions), *scalar]
     for source, region in zip(sources, regions, strict=True):
         check_overlap(op, sweep, dst, source, written, region, Overlap.IN_PLACE)
-    sweep.write(op, dst, np.where(np.unpackbits(packed, bitorder="little")[numbers], *choices), written)
+    takes_src0 = unpacked(packed).at(numbers)
+    chosen = joined(lambda src0, src1: np.where(takes_src0.values, src0, src1), *choices)
+    sweep.write(op, dst, spoiled(chosen, takes_src0.lane_marks()), written)
     op.record_repeats(sweep.repeats, dtype.itemsize)
 
 
@@ -138,4 +146,4 @@ def _require_tensor_mode(op: Instruction, mode: SELMODE) -> None:
 def _leave_in_compare_mask(op: Instruction, value: np.generic) -> None:
     """The scalar, or the address of the bits, reaches the hardware by way of the scratch area and the compare mask."""
     op.use_scratch()
-    op.state.compare_mask = np.full(_REGISTER_BYTES // value.itemsize, value).view(BYTE)
+    op.state.part(CompareMask).bytes = Data(np.full(_REGISTER_BYTES // value.itemsize, value).view(BYTE))

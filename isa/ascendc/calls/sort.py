@@ -19,6 +19,9 @@ from ..core.storage import Region, address_of
 from ..core.table import Call, call
 from ..operands.tensors import LocalTensor
 from ..shapes.overlap import forbid_feeding_forward, forbid_overlap
+from ..undefined.data import Data, joined
+from ..undefined.flow import row_marks, spoiled
+from ..undefined.origins import FILLER
 
 __all__ = [
     "GetMrgSortResult", "MrgSort", "MrgSort4", "MrgSort4Info", "MrgSortSrcList", "ProposalConcat", "ProposalExtract",
@@ -68,6 +71,11 @@ class _MergeRegister:
     def __init__(self, state: VectorCore) -> None:
         self.taken: tuple[int, ...] = (0,) * _MOST_LISTS
         self.is_defined = False
+        self.marks: np.ndarray | None = None
+
+    def counts(self, op: Instruction) -> tuple[int, ...]:
+        op.use(self.marks, "gives counts that depend on undefined scores")
+        return self.taken
 
 
 def _ranks(scores: np.ndarray) -> np.ndarray:
@@ -75,9 +83,14 @@ def _ranks(scores: np.ndarray) -> np.ndarray:
     return np.nan_to_num(-scores.astype(np.float64), nan=-np.inf)
 
 
-def _descending(records: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Each row of records, sorted."""
-    return np.take_along_axis(records, np.argsort(_ranks(scores), axis=1, kind="stable")[..., None], axis=1)
+def _in_order(records: Data, order: np.ndarray) -> Data:
+    return records.moved(lambda each: np.take_along_axis(each, order[..., None], axis=1))
+
+
+def _descending(records: Data, scores: Data) -> Data:
+    """Each row of records, sorted. One undefined score could move any record of its row."""
+    ordered = _in_order(records, np.argsort(_ranks(scores.values), axis=1, kind="stable"))
+    return spoiled(ordered, row_marks(scores.at(np.s_[:, None, None])))
 
 
 @call(inferred=f"{_ORDER} The two bytes after a half score are undefined. Operands need only 32-byte alignment.")
@@ -88,10 +101,14 @@ def Sort32(op: Instruction, dst: LocalTensor, src0: LocalTensor, src1: LocalTens
         op.fail("bad-argument", f"src1 must hold uint32, not {src1.dtype}", "use ReinterpretCast")
     shape, count = (repeatTime, _RECORDS_PER_REPEAT), repeatTime * _RECORDS_PER_REPEAT
     sources = Region("src0", src0, count * src0.dtype.itemsize), Region("src1", src1, count * 4)
-    scores, indices = (op.read(source).reshape(shape) for source in sources)
-    records = np.full((*shape, _RECORD_BYTES), UNDEFINED_BYTE, np.uint8)
-    records.view(scores.dtype)[..., 0], records.view(np.uint32)[..., 1] = scores, indices
-    _store(op, dst, _descending(records, scores).view(dst.dtype), sources, repeatTime)
+    scores, indices = (op.fetch(source).reshape(*shape) for source in sources)
+    fields = [each.at(np.s_[..., None]).view(dst.dtype) for each in (scores, indices)]
+    if dst.dtype.itemsize == 2:
+        mark = op.undefined("the two bytes after each half score", "take only the score and the index from a record")
+        gaps = np.full((*shape, 2), UNDEFINED_BYTE, np.uint8).view(dst.dtype)
+        fields.insert(1, Data.by_lane(gaps, mark | FILLER))
+    records = joined(lambda *each: np.concatenate(each, axis=2), *fields)
+    _store(op, dst, _descending(records, scores), sources, repeatTime)
 
 
 @call(inferred=_ORDER)
@@ -99,8 +116,8 @@ def RpSort16(op: Instruction, dst: LocalTensor, src: LocalTensor, repeatTime: Re
     """Sort each 16 proposals of src by score, highest first"""
     op.require_types(src.dtype, dst.dtype)
     source = Region("src", src, repeatTime * _PROPOSALS_PER_REPEAT * _PROPOSAL_FIELDS * src.dtype.itemsize)
-    proposals = op.read(source).reshape(repeatTime, _PROPOSALS_PER_REPEAT, _PROPOSAL_FIELDS)
-    _store(op, dst, _descending(proposals, proposals[..., _SCORE_FIELD]), [source], repeatTime)
+    proposals = op.fetch(source).reshape(repeatTime, _PROPOSALS_PER_REPEAT, _PROPOSAL_FIELDS)
+    _store(op, dst, _descending(proposals, proposals.at(np.s_[..., _SCORE_FIELD])), [source], repeatTime)
 
 
 @call(inferred="the proposals' other fields keep their contents.")
@@ -112,7 +129,7 @@ def ProposalConcat(
     source = Region("src", src, repeatTime * _PROPOSALS_PER_REPEAT * src.dtype.itemsize)
     written = _one_field("dst", dst, repeatTime, modeNumber)
     forbid_overlap(op, written, source)
-    op.write(written, op.read(source).copy())
+    op.write(written, op.fetch(source).copy())
     op.record_repeats(repeatTime, src.dtype.itemsize)
 
 
@@ -123,7 +140,7 @@ def ProposalExtract(
     """dst = field modeNumber of the proposals in src, 16 to a repeat"""
     op.require_types(src.dtype, dst.dtype)
     source = _one_field("src", src, repeatTime, modeNumber)
-    _store(op, dst, op.read(source), [source], repeatTime)
+    _store(op, dst, op.fetch(source), [source], repeatTime)
 
 
 def _one_field(name: str, proposals: LocalTensor, repeats: int, number: int) -> Region:
@@ -133,11 +150,11 @@ def _one_field(name: str, proposals: LocalTensor, repeats: int, number: int) -> 
     )
 
 
-def _store(op: Instruction, dst: LocalTensor, values: np.ndarray, sources: Sequence[Region], repeats: int) -> None:
-    written = Region("dst", dst, values.nbytes)
+def _store(op: Instruction, dst: LocalTensor, data: Data, sources: Sequence[Region], repeats: int) -> None:
+    written = Region("dst", dst, data.values.nbytes)
     for source in sources:
         forbid_feeding_forward(op, written, np.arange(repeats), source, np.arange(repeats))
-    op.write(written, values)
+    op.write(written, data)
     op.record_repeats(repeats, dst.dtype.itemsize)
 
 
@@ -161,7 +178,7 @@ def _(
     isExhaustedSuspension: bool = False,
 ) -> tuple[int, ...]:
     _merge_records(op, dst, sortList, MrgSort4Info(elementCountList, isExhaustedSuspension, validBit, repeatTime))
-    return op.state.part(_MergeRegister).taken
+    return op.state.part(_MergeRegister).counts(op)
 
 
 @call(inferred=_MERGING)
@@ -177,7 +194,7 @@ def GetMrgSortResult(op: Instruction) -> tuple[int, ...]:
     if not register.is_defined:
         op.report("sort-misuse", "the counts are defined only after a merge with ifExhaustedSuspension")
     op.record(ScalarAccess(VECTOR))
-    return register.taken
+    return register.counts(op)
 
 
 def _merge(
@@ -189,21 +206,37 @@ def _merge(
     repeats = _repeats(params, list(lists.values()), lengths, record)
     starts = np.arange(repeats) * sum(lengths) * record
     sources = [Region(name, lists[name], n * record, starts, record) for name, n in zip(lists, lengths, strict=True)]
-    parts = [op.read(source).reshape(repeats, source.size // record, width) for source in sources]
+    parts = [op.fetch(source).reshape(repeats, source.size // record, width) for source in sources]
     # A record cannot pass those ahead of it in its list, so it ranks as the worst score up to it.
-    ranks = [np.maximum.accumulate(_ranks(part[..., score]), axis=1) for part in parts]
-    for name, part, rank in zip(lists, parts, ranks, strict=True):
-        if (rank != _ranks(part[..., score])).any():
+    scores = [part.at(np.s_[..., score]) for part in parts]
+    ranks = [np.maximum.accumulate(_ranks(each.values), axis=1) for each in scores]
+    for name, own, rank in zip(lists, scores, ranks, strict=True):
+        if (rank != _ranks(own.values))[~own.byte_marks().any(axis=(1, 2))].any():
             op.report("sort-misuse", f"{name} is not in descending order, so the result is undefined", "sort it first")
     order = np.argsort(np.concatenate(ranks, axis=1), axis=1, kind="stable")
+    doubts = _in_doubt(scores, order)
     if repeats:
-        order = _note_taken(op, order, lengths, params.ifExhaustedSuspension)
-    merged = np.take_along_axis(np.concatenate(parts, axis=1), order[..., None], axis=1)
-    written = Region("dst", dst, merged.nbytes, alignment=alignment)
+        order = _note_taken(op, order, lengths, params.ifExhaustedSuspension, doubts)
+    merged = _in_order(joined(lambda *each: np.hstack(each), *parts), order)
+    merged = spoiled(merged, None if doubts is None else doubts[:, : order.shape[1], None])
+    written = Region("dst", dst, merged.values.nbytes, alignment=alignment)
     for source in sources:
         forbid_overlap(op, written, source)
     op.write(written, merged)
     op.record_repeats(-(-order.size // _RECORDS_PER_REPEAT), dst.dtype.itemsize)
+
+
+def _in_doubt(scores: Sequence[Data], order: np.ndarray) -> np.ndarray | None:
+    """A mark for each place in the result from the point at which an undefined score comes to the head of its list."""
+    marks = joined(lambda *each: np.hstack(each), *scores).lane_marks()
+    if marks is None:
+        return None
+    lengths = [each.values.shape[1] for each in scores]
+    is_head = np.concatenate([np.arange(length) == 0 for length in lengths])
+    # Taking a record uncovers the next one of its list.
+    uncovered = np.take_along_axis(np.roll(marks * ~is_head, -1, axis=1), order, axis=1)
+    at_start = (marks * is_head).max(axis=1, keepdims=True)
+    return np.maximum.accumulate(np.hstack([at_start, uncovered[:, :-1]]), axis=1)
 
 
 def _valid_lists(
@@ -227,7 +260,9 @@ def _repeats(params: MrgSort4Info, lists: list[LocalTensor], lengths: Sequence[i
     return params.repeatTimes if is_regular and not params.ifExhaustedSuspension else min(params.repeatTimes, 1)
 
 
-def _note_taken(op: Instruction, order: np.ndarray, lengths: Sequence[int], suspends: bool) -> np.ndarray:
+def _note_taken(
+    op: Instruction, order: np.ndarray, lengths: Sequence[int], suspends: bool, doubts: np.ndarray | None
+) -> np.ndarray:
     """With suspension, `order` is cut after the first record that ends a list."""
     if suspends:
         stop = np.isin(order[0], np.cumsum(lengths) - 1).argmax() + 1 if all(lengths) else 0
@@ -236,4 +271,5 @@ def _note_taken(op: Instruction, order: np.ndarray, lengths: Sequence[int], susp
     list_of = np.repeat(np.arange(len(lengths)), lengths)
     register.taken = tuple(np.bincount(list_of[order[-1]], minlength=_MOST_LISTS).tolist())
     register.is_defined = suspends
+    register.marks = doubts[0, : order.shape[1]] if suspends and doubts is not None else None
     return order

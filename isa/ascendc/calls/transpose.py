@@ -14,6 +14,8 @@ from ..core.storage import Region, address_of, home_of
 from ..core.table import Call
 from ..operands.tensors import LocalTensor, tensor_at
 from ..shapes.overlap import forbid_feeding_forward, forbid_overlap
+from ..shapes.reduction import work_results
+from ..undefined.data import joined
 
 __all__ = [
     "NCHW_CONV_ADDR_LIST_SIZE", "TransDataTo5HD", "TransDataTo5HDParams", "Transpose", "TransposeParamsExt",
@@ -68,11 +70,11 @@ def _square(op: Instruction, dst: LocalTensor, src: LocalTensor) -> None:
     if src.dtype.itemsize != 2:
         op.fail("unsupported", f"a 16 x 16 matrix must be of a 16-bit type, not {src.dtype}", "use TransDataTo5HD")
     written, source = Region("dst", dst, _SIDE * BLOCK_BYTES), Region("src", src, _SIDE * BLOCK_BYTES)
-    values = op.read(source).reshape(_SIDE, _SIDE).T.flatten()
+    turned = op.fetch(source).moved(lambda each: each.reshape(_SIDE, _SIDE).T.flatten())
     if address_of(dst) != address_of(src):
         forbid_overlap(op, written, source)
-    op.write(written, values)
-    op.record_repeats(values.nbytes // REPEAT_BYTES, 2)
+    op.write(written, turned)
+    op.record_repeats(written.size // REPEAT_BYTES, 2)
 
 
 @Transpose.form("parameters")
@@ -105,17 +107,17 @@ def _swap_channels(
     to_channels_last = params.transposeType is TransposeType.TRANSPOSE_NCHW2NHWC
     source = Region("src", src, images * channels * pixels * size)
     shape = (images, channels, pixels) if to_channels_last else (images, pixels, channels)
-    values = op.read(source).reshape(shape).swapaxes(1, 2).flatten()
-    written = Region("dst", dst, values.nbytes)
+    turned = op.fetch(source).moved(lambda each: each.reshape(shape).swapaxes(1, 2).flatten())
+    written = Region("dst", dst, source.size)
     forbid_overlap(op, written, source)
-    if values.size and channels != 1 and not op.chip.is_310p_family:  # One channel is a plain copy.
+    if source.size and channels != 1 and not op.chip.is_310p_family:  # One channel is a plain copy.
         tiles = channels + 2 if to_channels_last else 2 * channels + 1
         used = Region("sharedTmpBuffer", work, tiles * (2 * _SIDE if size == 1 else _SIDE) * BLOCK_BYTES)
-        op.write(used, np.full(used.size, UNDEFINED_BYTE, np.uint8))
+        op.write(used, work_results(op, np.full(used.size, UNDEFINED_BYTE, np.uint8)))
         forbid_overlap(op, used, source)
         forbid_overlap(op, written, used)
-    op.write(written, values)
-    op.record_repeats(-(-values.nbytes // REPEAT_BYTES), size)
+    op.write(written, turned)
+    op.record_repeats(-(-source.size // REPEAT_BYTES), size)
 
 
 TransDataTo5HD = Call(
@@ -139,13 +141,14 @@ def _by_tensors(
     params, repeats = nchwconvParams, nchwconvParams.repeatTimes
     op.operands = {"dstList": dstList[0], "srcList": srcList[0], "nchwconvParams": params}
     sources = list(_blocks(op, "srcList", srcList, repeats, params.srcRepStride, params.srcHighHalf))
-    blocks = np.empty((repeats, _SIDE, min(_SIDE, BLOCK_BYTES // dtype.itemsize)), dtype)
-    for entries, source in sources:
-        blocks[:, entries] = op.read(source).reshape(repeats, len(entries), blocks.shape[2])
+    width = min(_SIDE, BLOCK_BYTES // dtype.itemsize)
+    parts = [op.fetch(source).reshape(repeats, len(entries), width) for entries, source in sources]
+    in_list_order = np.argsort([entry for entries, _ in sources for entry in entries])
+    blocks = joined(lambda *each: np.hstack(each)[:, in_list_order], *parts)
     # A column of 16 32-bit elements fills two blocks.
-    turned = blocks.swapaxes(1, 2).reshape(blocks.shape)
+    turned = blocks.moved(lambda each: each.swapaxes(1, 2).reshape(each.shape))
     for entries, written in _blocks(op, "dstList", dstList, repeats, params.dstRepStride, params.dstHighHalf):
-        op.write(written, turned[:, entries])
+        op.write(written, turned.at(np.s_[:, entries]))
         for read_entries, source in sources:
             written_in, read_in = (np.repeat(np.arange(repeats), len(each)) for each in (entries, read_entries))
             forbid_feeding_forward(op, written, written_in, source, read_in)
@@ -173,7 +176,7 @@ def _(
     if op.same_type(dst=dst, src=src) != np.uint64:
         op.fail("bad-argument", f"dst and src hold addresses, so they must be uint64, not {dst.dtype}")
     tables = Region("dst", dst, 8 * _SIDE), Region("src", src, 8 * _SIDE)
-    destinations, sources = (op.read(table).tolist() for table in tables)
+    destinations, sources = (op.read(table, "takes an address from").tolist() for table in tables)
     # The vendor's code packs each list into 16-bit block numbers in place, so a list serves only once.
     for table, addresses in zip(tables, (destinations, sources), strict=True):
         op.write(table._replace(size=2 * _SIDE), (np.array(addresses, np.uint64) // BLOCK_BYTES).astype(np.uint16))

@@ -47,7 +47,8 @@ def _(op: Instruction, request: Request, dst: LocalTensor, src: LocalTensor, pad
     destination, source = request.operands(dst=dst, src=src)
     # The mask limits only what is written: whole blocks are read.
     whole = sweep.in_whole_blocks(size)
-    blocks = op.read(whole.region(source)).reshape(-1, BLOCK_BYTES // size)
+    blocks = op.fetch(whole.region(source)).reshape(-1, BLOCK_BYTES // size)
     forbid_overlap(op, sweep.region(destination), whole.region(source))
-    sweep.write(op, destination, padding(blocks, padMode, padSide).reshape(-1)[sweep.active[whole.active]])
+    padded = blocks.moved(lambda each: padding(each, padMode, padSide))
+    sweep.write(op, destination, padded.reshape(-1).at(sweep.active[whole.active]))
     op.record_repeats(sweep.repeats, size)

@@ -11,12 +11,19 @@ from ....emulator.chips.ascend import ANY_TYPE
 from ....emulator.core import current_state
 from ....emulator.dtypes import wrap_integer
 from ....emulator.events import Field, FieldKind, Lanes, Operation
+from ....emulator.findings import Related
+from ....emulator.memory import Buffer
+from ....emulator.text import spans
 from ....emulator.timing.pipes import PIPES, SCALAR, Barrier, Compute, Work
+from ....emulator.undefined import Origin
 from ...numerics import to_float
+from ..undefined.data import ALL_BITS, Data, notes_on
+from ..undefined.origins import CODE, FRESH, distinct
+from ..undefined.shadow import Shadow
 from . import access
 from .alu import is_integer
 from .state import VectorCore
-from .storage import MemoryMap, Region, Tensor, place, type_name
+from .storage import MemoryMap, Region, Tensor, home_of, place, type_name
 
 
 class Instruction:
@@ -81,13 +88,41 @@ class Instruction:
         self.operands[name] = converted
         return converted
 
-    def read(self, region: Region) -> np.ndarray:
-        return access.read(self, region)
+    def fetch(self, region: Region) -> Data:
+        """Elements to compute on or to move. The caller passes the marks of undefined ones on to what it writes."""
+        return self.state.part(Shadow).load(self, region, access.read(self, region))
 
-    def write(self, region: Region, values: np.ndarray) -> None:
+    def read(self, region: Region, use: str = "reads") -> np.ndarray:
+        """Elements that leave the machine or steer it, so that an undefined one is a finding."""
+        data = self.fetch(region)
+        if data.marks is not None:
+            home, size = home_of(region.tensor), region.tensor.dtype.itemsize
+            undefined = region.addresses()[data.byte_marks().reshape(-1) != 0]
+            elements = (undefined - (0 if isinstance(home, Buffer) else home.start)) // size
+            self.use(data.byte_marks(), f"{use} undefined data in {spans('element', elements)} of `{home.name}`")
+        return data.values
+
+    def use(self, marks: np.ndarray | None, how: str) -> None:
+        """Report the origins of any marks, which have reached a result. `how` follows the name of the call."""
+        if marks is not None:
+            core, origins = self.state.core, self.state.part(Shadow).origins
+            for origin in dict.fromkeys(origins.origin_of(mark, core.site()) for mark in distinct(marks)):
+                origin.report(core, f"{self.name} {how}")
+
+    def undefined(self, what: str, help: str) -> np.uint32:
+        """The mark for `what`, which this call leaves undefined."""
+        history = (Related.at(self.state.core.site(), f"{self.name} leaves {what} undefined"),)
+        origin = Origin(CODE, history, help, f"which {self.name} left undefined")
+        return self.state.part(Shadow).origins.mark_of(origin) | FRESH | ALL_BITS
+
+    def write(self, region: Region, written: np.ndarray | Data) -> None:
+        """A plain array is wholly defined."""
+        data = written if isinstance(written, Data) else Data(written)
         if self.state.core.keeps_lanes:
-            self.lanes = Lanes.of(values)
-        access.write(self, region, values)
+            marks = data.lane_marks()
+            self.lanes = Lanes.of(data.values, notes="" if marks is None else notes_on(marks != 0))
+        access.write(self, region, data.values)
+        self.state.part(Shadow).store(self, region, data)
 
     def use_scratch(self) -> None:
         """Note that the vendor's code for this call overwrites the start of the scratch area."""

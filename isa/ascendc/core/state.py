@@ -8,6 +8,7 @@ import numpy as np
 from ....emulator.chips.ascend import AscendChip
 from ....emulator.core import ArchitecturalState, Core
 from ....emulator.memory import UNDEFINED_BYTE
+from ....emulator.sites import UNKNOWN_SITE
 from .alu import Alu
 from .flags import Flags
 from .order import Order
@@ -34,9 +35,9 @@ class VectorCore(ArchitecturalState):
         super().__init__(core)
         self.chip = cast(AscendChip, core.launch.chip)
         self.ub = np.full(self.chip.ub_bytes, UNDEFINED_BYTE, np.uint8)
-        self.mask = ALL_LANES
+        self._mask = ALL_LANES
+        self.mask_site = UNKNOWN_SITE
         self.counter_mode = False
-        self.compare_mask = np.full(MASK_BITS // 8, UNDEFINED_BYTE, np.uint8)
         self.alu = Alu()
         self.atomic: str | None = None
         self.atomic_type = np.dtype(np.float32)
@@ -44,6 +45,17 @@ class VectorCore(ArchitecturalState):
         self.flags = Flags(core, self.order, self.chip.event_ids)
         self.at_exit: list[Callable[[], None]] = []
         self._parts: dict[Any, Any] = {}
+
+    @property
+    def mask(self) -> int:
+        """The mask register. Unless it is all ones, `mask_site` is the line that wrote it."""
+        return self._mask
+
+    @mask.setter
+    def mask(self, bits: int) -> None:
+        self._mask = bits
+        if bits != ALL_LANES:
+            self.mask_site = self.core.site()
 
     def part(self, kind: Callable[["VectorCore"], T]) -> T:
         """This core's one instance of some state that a single family of calls keeps, made on first use."""

@@ -35,6 +35,7 @@ class Allocation:
         self.end = start + size
         self.last_pipe = SCALAR
         self.lease = 0
+        self.site = state.core.site()
         self.position = "VECCALC"
         self.user_tag: int | None = None
 
@@ -136,6 +137,10 @@ class Region(NamedTuple):
         if not offsets.size or not self.size:
             return address, address
         return address + int(offsets.min()), address + int(offsets.max()) + self.size
+
+    def addresses(self) -> np.ndarray:
+        """The address of every byte, piece after piece."""
+        return (np.reshape(self.offsets, (-1, 1)) + np.arange(self.size)).reshape(-1) + self.tensor._offset
 
 
 def address_of(tensor: Tensor) -> int:

@@ -13,6 +13,7 @@ from ..core.storage import Region
 from ..core.table import Call, Parameter, meaning_of
 from ..operands.repeat_params import BinaryRepeatParams, UnaryRepeatParams
 from ..operands.tensors import LocalTensor
+from ..undefined.flow import Flow, lane_by_lane
 from .forms import add_vector_forms
 from .overlap import Overlap, check_overlap
 from .sweep import Operand, Request, Sweep
@@ -29,16 +30,17 @@ def map_lanes(
     compute: Callable[..., np.ndarray],
     overlap: Overlap = Overlap.IN_PLACE,
     reads_dst: bool = False,
+    flow: Flow = lane_by_lane,
 ) -> None:
     """Store `compute` of the sources' active lanes, then of the old destination's too if `reads_dst`."""
     written = sweep.region(dst)
     regions = [sweep.region(source) for source in sources]
-    inputs = [op.read(region) for region in ([*regions, written] if reads_dst else regions)]
+    inputs = [op.fetch(region) for region in ([*regions, written] if reads_dst else regions)]
     in_order = [check_overlap(op, sweep, dst, s, written, r, overlap) for s, r in zip(sources, regions, strict=True)]
     # Inferred: where repeats share a destination that they also read, each sees the one before.
     revisits = reads_dst and not isinstance(written.offsets, int) and np.unique(written.offsets).size < sweep.count
     if not any(in_order) and not revisits:
-        sweep.write(op, dst, compute(*inputs), written)
+        sweep.write(op, dst, flow(compute, *inputs), written)
         return
     operands = [*sources, dst] if reads_dst else sources
     offsets = [sweep.offsets(operand)[sweep.active] for operand in (*operands, dst)]
@@ -47,12 +49,17 @@ def map_lanes(
             Region(operand.name, operand.tensor, operand.tensor.dtype.itemsize, each[first:end])
             for operand, each in zip((*operands, dst), offsets, strict=True)
         )
-        op.write(write, compute(*map(op.read, read)))
+        op.write(write, flow(compute, *map(op.fetch, read)))
     sweep.show(op, dst)
 
 
 def elementwise(
-    *, overlap: Overlap = Overlap.IN_PLACE, inferred: str = "", count_has_is_set_mask: bool = False
+    *,
+    overlap: Overlap = Overlap.IN_PLACE,
+    inferred: str = "",
+    count_has_is_set_mask: bool = False,
+    flow: Flow = lane_by_lane,
+    carries_if: str = "",
 ) -> Callable[[Callable[..., np.ndarray]], Call]:
     """Makes a call, in all three forms, of a function from lanes to lanes. Its docstring is the call's meaning.
 
@@ -60,6 +67,7 @@ def elementwise(
     `alu` is the core's arithmetic, `op` the instruction and `dtype` the destination's type;
     `dst` is the old destination; any other `Lanes` is a source tensor;
     a `Scalar` arrives converted to the sources' type; the rest are the call's own arguments.
+    `flow` passes undefined bits on, unless the argument named `carries_if` is true: a carry spoils the whole lane.
     """
 
     def define(lanes_of: Callable[..., np.ndarray]) -> Call:
@@ -85,7 +93,8 @@ def elementwise(
             destination, *sources = request.operands(dst=dst, **tensors)
             # The manual promises accumulation for every type but int16.
             allowed = Overlap.IN_PLACE if overlap is Overlap.ACCUMULATE and source_type == np.int16 else overlap
-            map_lanes(op, sweep, destination, sources, compute, allowed, reads_dst="dst" in declared)
+            rule = lane_by_lane if arguments.get(carries_if) else flow
+            map_lanes(op, sweep, destination, sources, compute, allowed, "dst" in declared, rule)
             op.record_repeats(sweep.repeats, lane_bytes)
 
         call = Call(lanes_of.__name__, meaning_of(lanes_of), inferred=inferred)

@@ -33,13 +33,9 @@ def may_meet(a: Region, b: Region) -> bool:
     return max(a_first, b_first) < min(a_end, b_end) and max(a_end, b_end) <= home.bytes.size
 
 
-def byte_addresses(region: Region) -> np.ndarray:
-    return (np.reshape(region.offsets, (-1, 1)) + np.arange(region.size)).reshape(-1) + address_of(region.tensor)
-
-
 def forbid_overlap(op: Instruction, written: Region, read: Region) -> None:
     """For calls whose operands must share no byte."""
-    if may_meet(written, read) and np.isin(byte_addresses(written), byte_addresses(read)).any():
+    if may_meet(written, read) and np.isin(written.addresses(), read.addresses()).any():
         _report(op, written, read, "share memory, which this call does not allow")
 
 
@@ -53,7 +49,7 @@ def forbid_feeding_forward(
 
 def _repeats_fed(written: Region, written_in: np.ndarray, read: Region, read_in: np.ndarray) -> np.ndarray:
     """The repeats that read a byte which an earlier one wrote."""
-    written_at, read_at = byte_addresses(written), byte_addresses(read)
+    written_at, read_at = written.addresses(), read.addresses()
     first_writer = np.full(max(written_at.max(), read_at.max()) + 1, read_in.max())
     np.minimum.at(first_writer, written_at, np.repeat(written_in, written_at.size // written_in.size))
     reader = np.repeat(read_in, read_at.size // read_in.size)
@@ -80,8 +76,8 @@ def check_overlap(
         return False
 
     repeat = sweep.positions[0]
-    written_at, written_in = byte_addresses(written), np.repeat(repeat, dst_size)
-    read_at, read_in = byte_addresses(read), np.repeat(repeat, src_size)
+    written_at, written_in = written.addresses(), np.repeat(repeat, dst_size)
+    read_at, read_in = read.addresses(), np.repeat(repeat, src_size)
     span = max(written_at.max(), read_at.max()) + 1
     meeting = read_in[np.isin(read_in * span + read_at, written_in * span + written_at)]
     fed = _repeats_fed(written, repeat, read, repeat)

@@ -6,7 +6,9 @@ from enum import Enum
 import numpy as np
 
 from ..core.alu import Alu
+from ..core.instruction import Instruction
 from ..core.state import VectorCore
+from ..undefined.data import Data
 
 
 class ReduceType(Enum):
@@ -23,8 +25,13 @@ class ResultRegisters:
     """None where the manual does not say what the register holds. `extreme` is a value and an index."""
 
     def __init__(self, state: VectorCore) -> None:
-        self.sum: np.generic | None = None
-        self.extreme: np.ndarray | None = None
+        self.sum: Data | None = None
+        self.extreme: Data | None = None
+
+
+def work_results(op: Instruction, values: np.ndarray) -> Data:
+    """What a call leaves in its work buffer, about which the vendor promises nothing."""
+    return Data.by_lane(values, op.undefined("its work buffer", "keep nothing in sharedTmpBuffer across the call"))
 
 
 def combine(alu: Alu, kind: ReduceType, rows: np.ndarray) -> np.ndarray:

@@ -10,6 +10,9 @@ from ....emulator.events import ACTIVE, MASKED, TAIL, Lanes
 from ..core.instruction import Instruction
 from ..core.state import ALL_LANES, BLOCK_BYTES, BLOCKS_PER_REPEAT, MASK_BITS, REPEAT_BYTES
 from ..core.storage import Region, Tensor, address_of, home_of
+from ..undefined.data import Data, joined, notes_on
+from ..undefined.shadow import Shadow
+from .sticky import StickyState
 
 # Only repeats that keep returning to the same bytes could get near this; it is 16 times the largest buffer.
 MOST_LANES = 1 << 22
@@ -70,11 +73,15 @@ class Sweep:
         step = self.lanes * size if repeat is None else repeat * BLOCK_BYTES
         return np.arange(self.repeats)[:, None] * step + (lane_block * block * BLOCK_BYTES + within)
 
-    def spread(self, values: np.ndarray, fill: float) -> np.ndarray:
+    def spread(self, data: Data, fill: float) -> Data:
         """One value for each active lane as one row for each repeat, with `fill` in the other lanes."""
-        rows = np.full((self.repeats, self.lanes), fill, values.dtype)
-        rows[self.active] = values
-        return rows
+
+        def place(lanes: np.ndarray, filler: np.ndarray) -> np.ndarray:
+            rows = np.full((self.repeats, self.lanes), filler)
+            rows[self.active] = lanes
+            return rows
+
+        return joined(place, data, Data(np.array([fill], data.values.dtype)))
 
     def in_whole_blocks(self, lane_bytes: int) -> "Sweep":
         """The same, but with every lane of each block that has an active one."""
@@ -84,9 +91,9 @@ class Sweep:
         blocks = [(1 << step) - 1 << step * number for number in range(BLOCKS_PER_REPEAT)]
         return Sweep(self.lanes, self.repeats, mask=sum(block for block in blocks if block & self.mask))
 
-    def write(self, op: Instruction, dst: Operand, values: np.ndarray, region: Region | None = None) -> None:
+    def write(self, op: Instruction, dst: Operand, values: np.ndarray | Data, region: Region | None = None) -> None:
         """Store one value for each active lane. `region` saves working out `self.region(dst)` again."""
-        if dst.strides.block == 0 and self.count and self.positions[1].max() * values.itemsize >= BLOCK_BYTES:
+        if dst.strides.block == 0 and self.count and self.positions[1].max() * dst.tensor.dtype.itemsize >= BLOCK_BYTES:
             op.fail("bad-argument", f"the block stride of {dst.name} is 0, for which the result is undefined")
         op.write(region or self.region(dst), values)
         self.show(op, dst)
@@ -96,12 +103,13 @@ class Sweep:
         if op.state.core.keeps_lanes and self.count:
             size = dst.tensor.dtype.itemsize
             elements = home_of(dst.tensor).bytes.view(dst.tensor.dtype)
-            held = np.take(elements, (self.offsets(dst) + address_of(dst.tensor)) // size, mode="clip")
+            numbers = (self.offsets(dst) + address_of(dst.tensor)) // size
+            held = np.take(elements, numbers, mode="clip")
             if self.mask is None:
                 states = "" if self.count == held.size else (ACTIVE * self.count).ljust(held.size, TAIL)
             else:
                 states = "".join(np.where(self.active[0], ACTIVE, MASKED))
-            op.lanes = Lanes.of(held, states)
+            op.lanes = Lanes.of(held, states, notes_on(op.state.part(Shadow).is_undefined(numbers, size)))
 
 
 @frozen
@@ -109,6 +117,7 @@ class Request:
     """What a call's form says about masks and repeats: a `count`, or a `mask` of bits and `repeats`.
 
     With neither, or with `is_set_mask` false, the mask register is used as it stands.
+    `means_to_inherit` says that it is known to hold the mask that is wanted.
     Inferred: a count, mask or repeatTime of 0 does nothing on the 310P, as it is documented to on the 910B.
     """
 
@@ -117,6 +126,7 @@ class Request:
     repeats: int = 1
     strides: tuple[Strides, ...] = ()
     is_set_mask: bool = True
+    means_to_inherit: bool = False
 
     def operands(self, **tensors: Tensor) -> list[Operand]:
         """Pairs tensors with their strides. Give them in the order of the parameter struct."""
@@ -133,7 +143,11 @@ class Request:
         else:
             if self.mask is not None and self.is_set_mask:
                 state.mask = self.mask
+            elif not state.counter_mode and self.repeats and not self.means_to_inherit:
+                state.part(StickyState).check_inherited_mask(op, lanes, self.mask)
             count = state.mask % (1 << 64) if state.counter_mode else None
+            if state.counter_mode:
+                state.part(StickyState).counted(op)
         if count is None:
             sweep = Sweep(lanes, self.repeats, mask=state.mask)
         elif count_is_per_repeat:

@@ -7,6 +7,9 @@ from ....emulator.timing.pipes import STORE, VECTOR, Transfer
 from ..core.instruction import Instruction
 from ..core.state import REPEAT_BYTES
 from ..core.storage import Region, Tensor, address_of, element_bits, home_of, retyped
+from ..undefined.data import Data
+from ..undefined.flow import lane_by_lane
+from .sticky import StickyState
 
 
 def rows(name: str, tensor: Tensor, count: int, size: int, pitch: int) -> Region:
@@ -26,7 +29,7 @@ def require_element_alignment(op: Instruction, **tensors: Tensor) -> None:
             op.fail("bad-argument", message, "DataCopyPad takes any address in global memory")
 
 
-def deliver(op: Instruction, dst: Region, values: np.ndarray, row_count: int) -> None:
+def deliver(op: Instruction, dst: Region, data: Data, row_count: int) -> None:
     """Finish a copy: write it, atomically if that mode is on and it goes to global memory, and record it."""
     state = op.state
     if op.pipe == STORE and state.atomic is not None:
@@ -34,9 +37,10 @@ def deliver(op: Instruction, dst: Region, values: np.ndarray, row_count: int) ->
             op.fail("bad-argument", f"a row of {dst.size} bytes is no whole number of atomic {state.atomic_type}")
         op.settings["atomic"] = state.atomic
         combine = getattr(state.alu, state.atomic)
-        values = combine(op.read(dst).view(state.atomic_type), values.reshape(-1).view(state.atomic_type))
-    op.write(dst, values)
+        data = lane_by_lane(combine, op.fetch(dst).view(state.atomic_type), data.reshape(-1).view(state.atomic_type))
+        state.part(StickyState).atomic.used(op)
+    op.write(dst, data)
     if op.pipe == VECTOR:
-        op.record_repeats(max(row_count, -(-values.nbytes // REPEAT_BYTES)), 2)
+        op.record_repeats(max(row_count, -(-data.values.nbytes // REPEAT_BYTES)), 2)
     else:
-        op.record(Transfer(values.nbytes, row_count))
+        op.record(Transfer(data.values.nbytes, row_count))

@@ -1,0 +1,1 @@
+"""Undefined bits: how they are marked, how the marks flow, and where they came from. Not public."""
