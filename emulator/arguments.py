@@ -18,7 +18,7 @@ def kernel_name(kernel: Callable[..., Any]) -> str:
 
 def bind_arguments(kernel: Callable[..., Any], args: tuple[Any, ...], addresses: AddressSpace) -> tuple[Any, ...]:
     """Arrays become pointers, and lists of them tables, each named after the kernel's parameter."""
-    named = list(zip(_parameter_names(kernel, args), args, strict=True))
+    named = list(zip(parameter_names(kernel, args), args, strict=True))
     binder = _Binder(addresses)
     # Tables go last, so that an entry which points into another argument goes by that argument's name.
     bound = [arg if _is_any_table(arg) else binder.bind(name, arg) for name, arg in named]
@@ -29,7 +29,7 @@ def _is_any_table(arg: Any) -> bool:
     return isinstance(arg, list) or (isinstance(arg, Pointer) and resolve(arg)[0].targets is not None)
 
 
-def _parameter_names(kernel: Callable[..., Any], args: tuple[Any, ...]) -> list[str]:
+def parameter_names(kernel: Callable[..., Any], args: tuple[Any, ...]) -> list[str]:
     if not callable(kernel):
         raise TypeError(f"a kernel must be a function, not {type(kernel).__name__}")
     if inspect.isgeneratorfunction(kernel) or inspect.iscoroutinefunction(kernel):

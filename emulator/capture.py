@@ -1,18 +1,31 @@
-"""Lets a tool see the runs that somebody else's script makes."""
+"""Lets a tool see the runs that somebody else's script makes, and set some of their options."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import get_args
+from typing import Any, NamedTuple, get_args
 
-from attrs import define, field
+from attrs import define, evolve, field
 
-from .launch import Record
+from .chips import Chip
+from .launch import Options, Record
 from .run import Run
+
+
+class Call(NamedTuple):
+    """A run that is about to start."""
+
+    chip: Chip
+    options: Options
+    kernel: Callable[..., Any]
+    args: tuple[Any, ...]
+    blocks: int
 
 
 @define(eq=False)
 class Capture:
     record: Record
+    options: Mapping[str, Any]
+    before: Callable[[Call], None] | None
     runs: list[Run] = field(factory=list)
 
 
@@ -21,9 +34,14 @@ _captures: list[Capture] = []
 
 
 @contextmanager
-def capture_runs(record: Record = "none") -> Iterator[list[Run]]:
-    """Collect every run made inside, failed ones included, recording at least as much as `record`."""
-    capture = Capture(record)
+def capture_runs(
+    record: Record = "none", options: Mapping[str, Any] | None = None, before: Callable[[Call], None] | None = None
+) -> Iterator[list[Run]]:
+    """Collect every run made inside, failed ones included, recording at least as much as `record`.
+
+    `options` replace each machine's own, except that codes to `ignore` add to them. `before` sees each call first.
+    """
+    capture = Capture(record, options or {}, before)
     _captures.append(capture)
     try:
         yield capture.runs
@@ -31,9 +49,21 @@ def capture_runs(record: Record = "none") -> Iterator[list[Run]]:
         _captures.remove(capture)
 
 
-def wanted_record(own: Record) -> Record:
-    levels: list[Record] = [own, *(capture.record for capture in _captures)]
-    return max(levels, key=get_args(Record).index)
+def wanted_options(options: Options) -> Options:
+    for capture in _captures:
+        levels: list[Record] = [options.record, capture.record]
+        merged = {
+            "record": max(levels, key=get_args(Record).index),
+            "ignore": options.ignore.union(capture.options.get("ignore", ())),
+        }
+        options = evolve(options, **{**capture.options, **merged})
+    return options
+
+
+def announce_call(call: Call) -> None:
+    for capture in _captures:
+        if capture.before is not None:
+            capture.before(call)
 
 
 def announce(run: Run) -> None:

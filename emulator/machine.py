@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import Any, get_args
 
 import numpy as np
-from attrs import evolve
 
 from .arguments import bind_arguments, kernel_name
-from .capture import announce, wanted_record
-from .chips import load_chip
+from .capture import Call, announce, announce_call, wanted_options
+from .chips import Chip, load_chip
 from .findings import WARNING_CODES, Halt
+from .interrupts import note_where
 from .launch import Agnostic, Launch, Options, Record, VlRule
+from .polling import CountedMarks
 from .run import KernelError, Run
 from .scheduler import run_blocks
 from .trace import Trace
@@ -29,7 +30,8 @@ class Machine:
     agnostic: what agnostic RVV lanes hold: "ones", "undisturbed" or "random" (seeded).
     record: "none", "events", or "values" to keep the lanes that each instruction wrote as well.
     strict: whether an error raises `KernelError`, or is only listed in the run's findings.
-    step_limit: the number of instructions after which a kernel is taken to be running away.
+    step_limit: the number of instructions after which a kernel is taken to be running away. As many scalar
+        loads and stores with no instruction between them count too.
     ignore: codes of warnings to leave out of the findings.
     auto_sync: whether the AscendC compiler's automatic synchronisation is on, as it is by default.
     """
@@ -77,26 +79,46 @@ class Machine:
 
     def run(self, kernel: Callable[..., Any], *args: Any, blocks: int = 1) -> Run:
         """Call `kernel(*args)` once for each block, with arrays passed as pointers into their own memory."""
-        blocks = _positive("blocks", blocks)
-        if blocks > self._chip.most_blocks:
-            raise ValueError(f"blocks is {blocks}, but a launch on {self.chip} has at most {self._chip.most_blocks}")
-        launch = Launch(self._chip, evolve(self._options, record=wanted_record(self._options.record)), blocks)
+        launch = Launch(self._chip, wanted_options(self._options), checked_blocks(self._chip, blocks))
+        launch.marks = CountedMarks()
         bound = bind_arguments(kernel, args, launch.addresses)
-        result = None
-        try:
-            with suppress(Halt):
-                result = run_blocks(launch, kernel, bound)
-                for finding in launch.marks.left_at_exit():
-                    launch.add_finding(finding)
-        finally:
-            run = _outcome(launch, kernel_name(kernel), result)
-            announce(run)
+        announce_call(Call(launch.chip, launch.options, kernel, args, launch.blocks))
+        run = execute(launch, kernel, bound, announce)
         if self._options.strict and any(finding.severity == "error" for finding in run.findings):
             raise KernelError(run)
         return run
 
     def __repr__(self) -> str:
         return f"Machine({self.chip!r})" if self.vlen is None else f"Machine({self.chip!r}, vlen={self.vlen})"
+
+
+def setup_of(machine: Machine) -> tuple[Chip, Options]:
+    """What a tool needs in order to make other machines like this one."""
+    return machine._chip, machine._options
+
+
+def checked_blocks(chip: Chip, blocks: Any) -> int:
+    blocks = _positive("blocks", blocks)
+    if blocks > chip.most_blocks:
+        raise ValueError(f"blocks is {blocks}, but a launch on {chip.name} has at most {chip.most_blocks}")
+    return blocks
+
+
+def execute(launch: Launch, kernel: Callable[..., Any], bound: tuple[Any, ...], keep: Callable[[Run], None]) -> Run:
+    """Run a launch to its end. `keep` gets the run even if the kernel raises."""
+    result = None
+    try:
+        with suppress(Halt):
+            result = run_blocks(launch, kernel, bound)
+            for finding in launch.marks.left_at_exit():
+                launch.add_finding(finding)
+    except KeyboardInterrupt as interrupt:
+        note_where(interrupt, launch, kernel_name(kernel))
+        raise
+    finally:
+        run = _outcome(launch, kernel_name(kernel), result)
+        keep(run)
+    return run
 
 
 def _outcome(launch: Launch, kernel: str, result: Any) -> Run:

@@ -41,6 +41,8 @@ Vlen = Annotated[int | None, Option(metavar="BITS", help="VLEN of the generic ch
 VlRule = Annotated[str | None, Option(metavar="RULE", help="How vsetvl splits the last strips: max or balanced.")]
 Agnostic = Annotated[str | None, Option(metavar="FILL", help="What agnostic lanes hold: ones, undisturbed or random.")]
 StepLimit = Annotated[int | None, Option(metavar="N", help="Stop a kernel after this many instructions.")]
+Ignore = Annotated[list[str] | None, Option(metavar="CODE", help="Leave out warnings with this code. May be repeated.")]
+NoAutoSync = Annotated[bool, Option("--no-auto-sync", help="Switch off the AscendC compiler's synchronisation.")]
 Out = Annotated[list[Path] | None, Option("--out", "-o", metavar="FILE", help="Write the result as a .npy file.")]
 Save = Annotated[Path | None, Option(metavar="FILE", help="Save the whole trace, to open later as a TARGET.")]
 Json = Annotated[bool, Option("--json", help="Print the same facts as JSON.")]
@@ -91,6 +93,8 @@ def run(
     vl_rule: VlRule = None,
     agnostic: Agnostic = None,
     step_limit: StepLimit = None,
+    ignore: Ignore = None,
+    no_auto_sync: NoAutoSync = False,
     out: Out = None,
     save: Save = None,
     as_json: Json = False,
@@ -106,7 +110,7 @@ def run(
         from .summary import show_summary
         from .targets import Request, open_target
 
-        machine = _given(chip=chip, vlen=vlen, vl_rule=vl_rule, agnostic=agnostic, step_limit=step_limit)
+        machine = _machine(chip, step_limit, ignore, no_auto_sync, vlen=vlen, vl_rule=vl_rule, agnostic=agnostic)
         outcome = open_target(Request(target, words or [], machine, "none", out or [], save, as_json))
         show_summary(outcome, as_json)
         _finish(outcome.is_clean)
@@ -128,6 +132,8 @@ def trace(
     vl_rule: VlRule = None,
     agnostic: Agnostic = None,
     step_limit: StepLimit = None,
+    ignore: Ignore = None,
+    no_auto_sync: NoAutoSync = False,
     out: Out = None,
     save: Save = None,
     as_json: Json = False,
@@ -145,11 +151,50 @@ def trace(
         from .targets import Request, open_target
 
         selection = Selection.parse(name, line, core, pipe, events, limit)
-        machine = _given(chip=chip, vlen=vlen, vl_rule=vl_rule, agnostic=agnostic, step_limit=step_limit)
+        machine = _machine(chip, step_limit, ignore, no_auto_sync, vlen=vlen, vl_rule=vl_rule, agnostic=agnostic)
         record = "values" if lanes else "events"
         outcome = open_target(Request(target, words or [], machine, record, out or [], save, as_json))
         show_listing(outcome, selection, lanes, as_json)
         _finish(outcome.is_clean)
+
+
+@app.command(context_settings=_TAKES_TARGET)
+def check(
+    target: Annotated[str, Argument(metavar="TARGET", help="A library kernel's name or a Python script.")],
+    words: Words = None,
+    vlens: Annotated[
+        str | None, Option(metavar="BITS", help="The VLENs to try: 128,256  [default: 128 to 4096]")
+    ] = None,
+    block_counts: Annotated[str | None, Option(metavar="COUNTS", help="The numbers of blocks to try: 1,2,8")] = None,
+    expect: Annotated[list[str] | None, Option(metavar="NAME=FILE", help="An output's right values, as .npy.")] = None,
+    rtol: Annotated[float | None, Option(metavar="X", help="Relative tolerance for floats.")] = None,
+    atol: Annotated[float | None, Option(metavar="X", help="Absolute tolerance for floats.")] = None,
+    skip: Annotated[list[str] | None, Option(metavar="NAME", help="An array, or `result`, that may differ.")] = None,
+    compare: Annotated[list[str] | None, Option(metavar="NAME", help="Compare it, scratch though it seems.")] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Processes to use.  [default: one for each core]")] = None,
+    chip: Chip = None,
+    step_limit: StepLimit = None,
+    ignore: Ignore = None,
+    no_auto_sync: NoAutoSync = False,
+    as_json: Json = False,
+) -> None:
+    """Rerun a kernel on other machines, and show where its outputs first differ.
+
+    \b
+    lanescope check softmax
+    lanescope check my_script.py --vlens 128,256,512 --skip partial_sums
+    """
+    with _reporting():
+        from .checking.command import references_from, show_check
+        from .checking.compare import Tolerance
+        from .checking.matrix import numbers_in
+        from .checking.sweep import Plan
+        from .checking.workers import Workers
+
+        matrix = numbers_in("--vlens", vlens), numbers_in("--block-counts", block_counts)
+        references, names = references_from(expect or []), (_words(skip), _words(compare))
+        plan = Plan(*matrix, references, Tolerance(rtol, atol), *names, Workers(jobs=jobs))
+        _finish(show_check(target, words or [], _machine(chip, step_limit, ignore, no_auto_sync), plan, as_json))
 
 
 @app.command()
@@ -170,8 +215,18 @@ def main() -> None:
     app(prog_name="lanescope")
 
 
-def _given(**options: Any) -> dict[str, Any]:
+def _machine(
+    chip: str | None, step_limit: int | None, ignore: list[str] | None, no_auto_sync: bool, **others: Any
+) -> dict[str, Any]:
+    """The options of `Machine` that were given."""
+    options = {"chip": chip, "step_limit": step_limit, "ignore": _words(ignore) or None, **others}
+    options["auto_sync"] = False if no_auto_sync else None
     return {name: value for name, value in options.items() if value is not None}
+
+
+def _words(repeated: list[str] | None) -> tuple[str, ...]:
+    """An option may be repeated, or list its values with commas."""
+    return tuple(word.strip() for each in repeated or [] for word in each.split(","))
 
 
 def _finish(is_clean: bool) -> NoReturn:
@@ -190,8 +245,8 @@ def _reporting() -> Iterator[None]:
         # The reader has seen enough. Python flushes once more on exit, and must find somewhere to write.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit(CLEAN) from None
-    except KeyboardInterrupt:
-        _refuse("interrupted", INTERRUPTED)
+    except KeyboardInterrupt as interrupt:
+        _refuse(next(iter(getattr(interrupt, "__notes__", [])), "interrupted"), INTERRUPTED)
     except MemoryError:
         _refuse("there is not enough memory for this run")
     except OSError as error:

@@ -18,6 +18,7 @@ NEXT_STEPS = {
     "lanescope trace saxpy --lanes": "every instruction and lane",
     "lanescope explain vslideup": "what an instruction does",
     "lanescope run my_script.py": "a kernel of your own",
+    "lanescope check my_script.py": "the same on every other machine",
 }
 
 

@@ -9,7 +9,7 @@ from ..emulator import Run
 from .library_call import LibraryCall, describe, outputs_of
 from .places import with_short_paths
 from .targets import Outcome
-from .terminal import complain, say, say_json, say_wrapped, width
+from .terminal import complain, say, say_diagnostic, say_json, say_wrapped, width
 
 MOST_VALUES_IN_TEXT = 60
 MOST_VALUES_IN_JSON = 10_000
@@ -54,9 +54,7 @@ def tally(count: int, noun: str) -> str:
 
 def say_findings(run: Run) -> None:
     for finding in run.findings:
-        headline, _, rest = str(with_short_paths(finding)).partition("\n")
-        say(headline, "bold red" if finding.severity == "error" else "bold yellow")
-        say(rest)
+        say_diagnostic(str(with_short_paths(finding)))
 
 
 def say_ending(outcome: Outcome) -> None:

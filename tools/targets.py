@@ -20,6 +20,7 @@ _COMPILED = {
     "an ELF file": (".elf", ".o", ".so"),
 }
 _ELF_MAGIC = b"\x7fELF"
+_FOR_SCRIPTS = ("step_limit", "ignore", "auto_sync")
 
 
 @frozen
@@ -95,14 +96,14 @@ def _call_library(entry: Entry, request: Request, record: Record) -> Outcome:
 
 
 def _open_file(path: Path, request: Request, record: Record) -> Outcome:
-    _check_runnable(path)
+    check_runnable(path)
     is_script = path.suffix.lower() == ".py"
-    for name in [*request.machine, *(["out"] if request.out else [])]:
-        reason = "a script makes its own machines and output. To pass it to the script, put it after --"
-        raise ValueError(f"{option_for(name)} is for library kernels: {reason if is_script else 'a trace has run'}")
+    given = request.machine | ({"out": request.out} if request.out else {})
     if is_script:
-        runs, failure = run_script(path, request.words, record, request.quiet)
+        runs, failure = run_script(path, request.words, record, request.quiet, script_options(given))
         return Outcome(runs, failure=failure)
+    for name in given:
+        raise ValueError(f"{_option_named(name)} is for library kernels: a trace has run")
     run = Run.load(path)
     if request.words:
         raise ValueError(f"a saved trace takes no arguments, and {request.words[0]} is not an option of this command")
@@ -111,7 +112,20 @@ def _open_file(path: Path, request: Request, record: Record) -> Outcome:
     return Outcome([run])
 
 
-def _check_runnable(path: Path) -> None:
+def script_options(given: dict[str, Any]) -> dict[str, Any]:
+    """The options to set on every machine that a script makes. Others are refused."""
+    for name in [name for name in given if name not in _FOR_SCRIPTS]:
+        reason = "a script makes its own machines and output. To pass it to the script, put it after --"
+        raise ValueError(f"{_option_named(name)} is for library kernels: {reason}")
+    Machine("rvv", **given)  # Refuses a bad value.
+    return given
+
+
+def _option_named(name: str) -> str:
+    return "--no-auto-sync" if name == "auto_sync" else option_for(name)
+
+
+def check_runnable(path: Path) -> None:
     suffix = path.suffix.lower()
     kind = next((kind for kind, suffixes in _COMPILED.items() if suffix in suffixes), None)
     if path.is_file():

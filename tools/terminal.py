@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -16,6 +17,19 @@ from rich.text import Text
 from ..emulator.text import printable
 
 Cell = str | int | Text
+
+_DIAGNOSTIC_STYLES = {
+    "error": "bold red",
+    "warning": "bold yellow",
+    "note": "bold cyan",
+    "help": "bold green",
+    "place": "bold blue",
+    "failed": "bold red",
+}
+_DIAGNOSTIC_PART = re.compile(
+    r"^(?P<error>error(\[[\w-]+\])?:)|^(?P<warning>warning\[[\w-]+\]:)|^ *(?P<note>note:)|^ *(?P<help>help:)"
+    r"|^ +(?P<place>\S.*?:\d+)(?=  |$)|(?<=  )(?P<failed>DIFFERS|ERROR|RAISED|DIED)(?=  |$)"
+)
 
 
 @cache
@@ -42,6 +56,17 @@ def paint(text: str, style: str = "") -> str:
 def say(text: str = "", style: str = "") -> None:
     for line in text.split("\n"):
         print(paint(line, style))
+
+
+def say_diagnostic(text: str) -> None:
+    """Print findings in a compiler's colours: the severity, the headline, each place, the notes and the help."""
+    for line in text.split("\n"):
+        pieces, end = [], 0
+        for part in _DIAGNOSTIC_PART.finditer(line):
+            kind = next(kind for kind in _DIAGNOSTIC_STYLES if part[kind])
+            pieces += [paint(line[end : part.start(kind)]), paint(part[kind], _DIAGNOSTIC_STYLES[kind])]
+            end = part.end(kind)
+        print("".join(pieces) + paint(line[end:], "bold" if line.startswith(("error", "warning")) else ""))
 
 
 def say_wrapped(paragraph: str, style: str = "", indent: str = "") -> None:

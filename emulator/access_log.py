@@ -1,0 +1,112 @@
+"""Which bytes of chosen arrays were read and written, and by which line."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+
+from .core import Core, running_core
+from .memory import Buffer
+from .polling import CountedMarks
+from .sites import Site
+from .undefined import Origin
+
+Positions = slice | np.ndarray
+
+
+class Store(NamedTuple):
+    """`number` is that of the instruction, or of the next one if this was a scalar store."""
+
+    site: Site
+    block: int
+    number: int
+
+
+class _Shadow:
+    def __init__(self, allocation: np.ndarray, keeps_stores: bool) -> None:
+        low, high = byte_bounds(allocation)
+        self.allocation = allocation
+        self.read = np.zeros(high - low, bool)
+        self.written = np.zeros(high - low, np.uint32 if keeps_stores else bool)
+        self.targets: set[tuple[int, int]] = set()
+
+
+class AccessLog:
+    """It may span several runs, of which `earlier` counts the instructions. Its size follows the arrays, unless it
+    `keeps_stores`."""
+
+    def __init__(self, keeps_stores: bool) -> None:
+        self.earlier = 0
+        self._keeps_stores = keeps_stores
+        self._shadows: dict[int, _Shadow] = {}
+        self._stores: list[Store] = []
+
+    def follow(self, buffer: Buffer) -> None:
+        if not self.follows(buffer):
+            self._shadows[id(buffer.allocation)] = _Shadow(buffer.allocation, self._keeps_stores)
+
+    def follows(self, buffer: Buffer) -> bool:
+        return id(buffer.allocation) in self._shadows
+
+    def note(self, buffer: Buffer, positions: Positions, writing: bool) -> None:
+        shadow, core = self._shadows.get(id(buffer.allocation)), running_core()
+        if shadow is None or core is None:
+            return
+        if not writing:
+            inside = positions if isinstance(positions, slice) else positions[positions < buffer.bytes.size]
+            _part(shadow.read, buffer)[inside] = True
+            return
+        if self._keeps_stores:
+            core.drain()
+            self._stores.append(Store(core.site(), core.block, self.earlier + core.launch.instructions))
+        _part(shadow.written, buffer)[positions] = len(self._stores) or True
+        shadow.targets.add((buffer.start, buffer.bytes.size))
+
+    def noting(
+        self, access: Callable[..., Any], locate: Callable[..., tuple[Buffer, Positions]], writing: bool
+    ) -> Callable[..., Any]:
+        """`access`, noting each call first. `locate` finds the bytes from the same arguments."""
+
+        def noted(*args: Any) -> Any:
+            self.note(*locate(*args), writing)
+            return access(*args)
+
+        return noted
+
+    def bytes_read(self, buffer: Buffer) -> np.ndarray:
+        return _part(self._shadows[id(buffer.allocation)].read, buffer)
+
+    def bytes_written(self, buffer: Buffer) -> np.ndarray:
+        return _part(self._shadows[id(buffer.allocation)].written, buffer) != 0
+
+    def is_target(self, buffer: Buffer) -> bool:
+        """Whether anything was stored through this view, and not merely through another that overlaps it."""
+        return (buffer.start, buffer.bytes.size) in self._shadows[id(buffer.allocation)].targets
+
+    def last_store(self, buffer: Buffer, positions: slice) -> Store | None:
+        number = _part(self._shadows[id(buffer.allocation)].written, buffer)[positions].max(initial=0)
+        return self._stores[number - 1] if number else None
+
+
+def _part(shadow: np.ndarray, buffer: Buffer) -> np.ndarray:
+    return shadow[buffer.start : buffer.start + buffer.bytes.size]
+
+
+class LoggedMarks(CountedMarks):
+    """Claims that every followed array may hold undefined bytes, so as to be told of each access to it."""
+
+    def __init__(self, log: AccessLog) -> None:
+        super().__init__()
+        self._log = log
+
+    def concern(self, buffer: Buffer) -> bool:
+        return super().concern(buffer) or self._log.follows(buffer)
+
+    def read(self, buffer: Buffer, positions: np.ndarray, core: Core) -> dict[Origin, np.ndarray]:
+        self._log.note(buffer, positions, writing=False)
+        return super().read(buffer, positions, core)
+
+    def clear(self, buffer: Buffer, positions: Positions) -> None:
+        self._log.note(buffer, positions, writing=True)
+        super().clear(buffer, positions)

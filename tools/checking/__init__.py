@@ -1,0 +1,1 @@
+"""`lanescope check`: reruns a kernel on every machine that it may meet, and says where the outputs first differ."""
