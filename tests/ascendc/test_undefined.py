@@ -210,6 +210,14 @@ def sorted_scores(y, extra):
 
 
 @path
+def gap_in_half_records(y, extra):
+    ac.Sort32(slot(2, F16), slot(0, F16, written=32), slot(1, U32, written=32), 1)
+    move = ac.Abs if extra else ac.Copy
+    move(slot(3, F16), slot(2, F16), 128, 1, ac.UnaryRepeatParams() if extra else ac.CopyRepeatParams(1, 1, 8, 8))
+    copy_out(y, slot(3, F16), 128)
+
+
+@path
 def sorted_indices(y, extra):
     ac.Sort32(slot(2), slot(0, written=32), slot(1, U32, written=5), 1)
     copy_out(y, slot(2), 11 + extra)

@@ -15,7 +15,7 @@ from ..shapes.forms import MASK_FORMS, vector_forms
 from ..shapes.overlap import forbid_overlap
 from ..shapes.sweep import Request
 from ..shapes.transfer import deliver, require_element_alignment, rows
-from ..undefined.flow import bit_by_bit
+from ..undefined.flow import as_move
 
 __all__ = ["Copy", "DataCopy"]
 
@@ -75,5 +75,5 @@ def _(op: Instruction, request: Request, dst: LocalTensor, src: LocalTensor) -> 
     size = dst.dtype.itemsize
     sweep = request.sweep(op, size, count_is_per_repeat=True)
     destination, source = request.operands(dst=dst, src=src)
-    map_lanes(op, sweep, destination, [source], lambda lanes: lanes, flow=bit_by_bit)
+    map_lanes(op, sweep, destination, [source], lambda lanes: lanes, flow=as_move)
     op.record_repeats(sweep.repeats * -(-sweep.lanes * size // REPEAT_BYTES), size)

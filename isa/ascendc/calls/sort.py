@@ -19,9 +19,8 @@ from ..core.storage import Region, address_of
 from ..core.table import Call, call
 from ..operands.tensors import LocalTensor
 from ..shapes.overlap import forbid_feeding_forward, forbid_overlap
-from ..undefined.data import Data, joined
+from ..undefined.data import FILLER, Data, joined
 from ..undefined.flow import row_marks, spoiled
-from ..undefined.origins import FILLER
 
 __all__ = [
     "GetMrgSortResult", "MrgSort", "MrgSort4", "MrgSort4Info", "MrgSortSrcList", "ProposalConcat", "ProposalExtract",

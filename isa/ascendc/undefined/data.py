@@ -14,6 +14,8 @@ from ....emulator.events import ORDINARY, UNDEFINED
 
 MARK = np.dtype(np.uint32)
 ALL_BITS = np.uint32(0xFF)
+# Flags a field that a record format leaves unused. It may be copied out with the record, but not computed on.
+FILLER = np.uint32(1 << 30)
 
 
 class Data(NamedTuple):
@@ -44,7 +46,7 @@ class Data(NamedTuple):
         """For each element that has an undefined bit, a mark that says all its bits are."""
         if self.marks is None:
             return None
-        marks = reduce(np.maximum, np.moveaxis(self.byte_marks(), -1, 0))
+        marks = reduce(np.maximum, np.moveaxis(self.byte_marks(), -1, 0)) & ~FILLER
         return marks | (marks != 0) * ALL_BITS
 
     def moved(self, arrange: Callable[[np.ndarray], np.ndarray]) -> "Data":

@@ -39,6 +39,10 @@ def lane_by_lane(compute: Compute, *sources: Data) -> Data:
     return Data.by_lane(values, any_of(*(source.lane_marks() for source in sources)))
 
 
+def as_move(arrange: Compute, source: Data) -> Data:
+    return source.moved(arrange)
+
+
 def as_product(compute: Compute, *sources: Data) -> Data:
     """As `lane_by_lane`, except that an integer times a defined 0 is defined."""
     result = lane_by_lane(compute, *sources)

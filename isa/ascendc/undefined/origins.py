@@ -11,7 +11,7 @@ from ....emulator.sites import Site
 from ....emulator.text import spans
 from ....emulator.undefined import Origin
 from ..core.storage import Allocation, Tensor, home_of
-from .data import ALL_BITS
+from .data import ALL_BITS, FILLER
 
 if TYPE_CHECKING:
     from ..core.instruction import Instruction
@@ -20,8 +20,6 @@ CODE = "unwritten-data"
 _NUMBER_AT = 8
 # A mark is FRESH until the first read of its byte, which adds the buffer and the elements to its origin.
 FRESH = np.uint32(1 << 31)
-# A field that a record format leaves unused may be copied out with the record.
-FILLER = np.uint32(1 << 30)
 NEVER_WRITTEN = FRESH | ALL_BITS
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from ....emulator.memory import Buffer
 from ..core.state import VectorCore
 from ..core.storage import Region, address_of, home_of
-from .data import ALL_BITS, MARK, Data
-from .origins import FILLER, FRESH, NEVER_WRITTEN, Origins, distinct
+from .data import ALL_BITS, FILLER, MARK, Data
+from .origins import FRESH, NEVER_WRITTEN, Origins, distinct
 
 if TYPE_CHECKING:
     from ..core.instruction import Instruction
