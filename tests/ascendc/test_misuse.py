@@ -81,8 +81,13 @@ def test_the_310p_has_no_data_copy_pad():
 
 
 def test_a_copy_rounds_down_with_a_warning():
+    def body(a, b, g):
+        ac.Duplicate(a, 1, 64)
+        ac.PipeBarrier(ac.PIPE_ALL)
+        ac.DataCopy(g, a, 20)
+
     x = np.zeros(64, np.float16)
-    run = Machine("ascend910b").run(on_tensors(lambda a, b, g: (ac.Duplicate(a, 1, 64), ac.DataCopy(g, a, 20))), x)
+    run = Machine("ascend910b").run(on_tensors(body), x)
     assert [(finding.code, finding.severity) for finding in run.findings] == [("copy-rounding", "warning")]
     assert x.sum() == 16
 

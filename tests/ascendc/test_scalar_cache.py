@@ -153,7 +153,7 @@ def test_counting_in_a_shared_word_needs_turns():
         count(x)
         ac.NotifyNextBlock(*workspaces)
 
-    assert codes(count, blocks=4) == {"scalar-cache"}
+    assert codes(count, blocks=4) == {"scalar-cache", "core-overlap"}
     assert codes(in_turn, blocks=4) == set()
 
 

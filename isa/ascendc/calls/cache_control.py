@@ -13,6 +13,7 @@ from ..core.kinds import S32, Count, Scalar
 from ..core.storage import Region, address_of, home_of
 from ..core.table import Call, call
 from ..operands.tensors import GlobalTensor, LocalTensor
+from ..ordering.clocks import Clocks
 
 __all__ = [
     "CacheLine", "DataCacheCleanAndInvalid", "DataCachePreload", "DataSyncBarrier", "DcciDst", "ICachePreLoad",
@@ -108,11 +109,17 @@ def DataCachePreload(op: Instruction, src: GlobalTensor, cacheOffset: S32) -> No
     op.record()
 
 
-@call(SCALAR, only_on=ARCHITECTURE_910B, inferred="it waits for the scalar unit's accesses, and not for copies.")
+@call(
+    SCALAR,
+    only_on=ARCHITECTURE_910B,
+    inferred="it waits for the scalar unit's accesses to either memory, and not for copies.",
+)
 def DataSyncBarrier(op: Instruction, arg0: MemDsbT) -> None:
     """Wait until the scalar unit's earlier accesses to a memory are complete"""
     if arg0 in (MemDsbT.ALL, MemDsbT.DDR):
         op.state.part(DataCache).settle()
+    if arg0 is not MemDsbT.SEQ:
+        op.state.part(Clocks).wait_for(SCALAR, SCALAR)
     op.record()
 
 

@@ -1,7 +1,8 @@
 """Synchronisation between cores in hardware: counted flags, and the barrier that is made of one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
+from typing import NamedTuple
 
 from ....emulator.launch import Launch
 from ....emulator.scheduler import blocks_named
@@ -12,7 +13,9 @@ from ..core.kinds import U8, U16
 from ..core.order import Handover
 from ..core.state import VectorCore
 from ..core.table import Call, call
-from .sync import PIPE_ALL, PIPE_S, pipe_t
+from ..ordering.clocks import Progress
+from ..ordering.races import Races
+from .sync import PIPE_ALL, PIPE_S, pipe_t, wait_for_all_pipes
 
 __all__ = ["CrossCoreSetFlag", "CrossCoreWaitFlag", "SyncAll"]
 
@@ -28,11 +31,23 @@ SyncAll = Call(
 )
 
 
+class Notice(NamedTuple):
+    """What a block leaves for those that wait for it: for their clocks and caches, and for their race checks."""
+
+    handover: Handover
+    progress: Progress
+
+    @classmethod
+    def after(cls, op: Instruction, pipe: str) -> "Notice":
+        """One that is given once the earlier work of a pipe is complete."""
+        return cls(Handover(Moment(), op.state.order.tick()), op.state.part(Races).tell(pipe))
+
+
 class _Round:
     """Every block's nth set of one flag. The nth wait ends when all of them are in."""
 
     def __init__(self) -> None:
-        self.sets: dict[int, Handover] = {}
+        self.sets: dict[int, Notice] = {}
         self.waits = 0
 
 
@@ -59,9 +74,10 @@ class _Counts:
             self._state.core.report("flags", f"{message}\n{self.of(flag)}", help, self.last_set[flag])
 
 
-def take_over(op: Instruction, handovers: Iterable[Handover]) -> None:
+def take_over(op: Instruction, notices: Collection[Notice]) -> None:
     """Record the scalar unit as waiting for what other cores handed over."""
-    handovers = list(handovers)
+    op.state.part(Races).hear(each.progress for each in notices)
+    handovers = [each.handover for each in notices]
     op.state.order.learn([each.clock for each in handovers])
     op.pipe = SCALAR
     op.record(Await(tuple(each.moment for each in handovers)) if handovers else None)
@@ -80,15 +96,15 @@ def help_with_hang(op: Instruction, otherwise: str) -> str:
 
 def _set(op: Instruction, flag: int, pipe: str) -> None:
     core, counts = op.state.core, op.state.part(_Counts)
-    handover = Handover(Moment(), op.state.order.tick())
-    core.launch.shared(_rounds)[flag, counts.sets[flag]].sets[core.block] = handover
+    notice = Notice.after(op, pipe)
+    core.launch.shared(_rounds)[flag, counts.sets[flag]].sets[core.block] = notice
     counts.sets[flag] += 1
     counts.last_set[flag] = core.site()
     if counts.sets[flag] - counts.waits[flag] > HIGHEST_COUNT:
         message = f"the counter of flag {flag} would pass {HIGHEST_COUNT}, which stops the chip\n{counts.of(flag)}"
         op.fail("flags", message, "call CrossCoreWaitFlag before setting it again")
     op.pipe = pipe
-    op.record(Signal(handover.moment))
+    op.record(Signal(notice.handover.moment))
 
 
 def _wait(op: Instruction, flag: int, what: str, help: str) -> None:
@@ -115,7 +131,7 @@ def _(op: Instruction, *, isAIVOnly: bool = True) -> None:
     if CrossCoreSetFlag.types_on(op.chip) is None:
         message = f"{op.chip.name} cannot synchronise cores in hardware"
         op.fail("unsupported", message, "use SyncAll(gmWorkspace, ubWorkspace)")
-    op.record_barrier()
+    wait_for_all_pipes(op)
     _set(op, SYNC_ALL_FLAG, STORE)
     _wait(op, SYNC_ALL_FLAG, "reach SyncAll", "every block must call SyncAll, and equally often")
 

@@ -9,6 +9,7 @@ from ..core.instruction import Instruction
 from ..core.kinds import S32, checked
 from ..core.table import call
 from ..operands.enums import HardEvent
+from ..ordering.clocks import Clocks
 
 __all__ = [
     "EVENT_ID0", "EVENT_ID1", "EVENT_ID2", "EVENT_ID3", "EVENT_ID4", "EVENT_ID5", "EVENT_ID6", "EVENT_ID7", "PIPE_ALL",
@@ -41,6 +42,7 @@ def set_flag(op: Instruction, flag: Flag) -> None:
     """Record `op` as raising a flag."""
     op.pipe = flag.source
     op.operands |= {"event": flag.event, "eventID": flag.id}
+    op.state.part(Clocks).set_flag(flag)
     op.record(op.state.flags.set(flag))
 
 
@@ -48,7 +50,15 @@ def wait_flag(op: Instruction, flag: Flag) -> None:
     """Record `op` as waiting for a flag."""
     op.pipe = flag.destination
     op.operands |= {"event": flag.event, "eventID": flag.id}
-    op.record(op.state.flags.wait(flag))
+    work = op.state.flags.wait(flag)
+    op.state.part(Clocks).wait_flag(flag)
+    op.record(work)
+
+
+def wait_for_all_pipes(op: Instruction) -> None:
+    """Record `op` as stalling the scalar unit until every pipe has completed its work."""
+    op.state.part(Clocks).wait_for_all()
+    op.record_barrier()
 
 
 @call(SCALAR, on_every_chip=True)
@@ -69,9 +79,10 @@ def PipeBarrier(op: Instruction, pipe: pipe_t) -> None:
     if pipe is PIPE_S:
         op.fail("bad-argument", "PIPE_S is not allowed", "remove the barrier: the scalar unit is always in order")
     if pipe is PIPE_ALL:
-        op.record_barrier()
+        wait_for_all_pipes(op)
     else:
         op.pipe = pipe.value
+        op.state.part(Clocks).wait_for(op.pipe, op.pipe)
         op.record(Barrier((pipe.value,)))
 
 

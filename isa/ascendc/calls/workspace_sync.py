@@ -9,15 +9,16 @@ import numpy as np
 
 from ....emulator.launch import Launch
 from ....emulator.scheduler import blocks_named
-from ....emulator.timing.pipes import LOAD, SCALAR, STORE, Moment, Transfer
+from ....emulator.timing.pipes import LOAD, SCALAR, STORE, Transfer
 from ..core.instruction import Instruction
 from ..core.kinds import Count
-from ..core.order import Handover
 from ..core.state import BLOCK_BYTES, VectorCore
 from ..core.storage import Region, address_of, home_of
 from ..core.table import call
 from ..operands.tensors import GlobalTensor, LocalTensor
-from .cross_core import SyncAll, help_with_hang, refuse_cube, take_over
+from ..ordering.races import Races
+from .cross_core import Notice, SyncAll, help_with_hang, refuse_cube, take_over
+from .sync import wait_for_all_pipes
 
 __all__ = ["IBSet", "IBWait", "InitDetermineComputeWorkspace", "NotifyNextBlock", "WaitPreBlock"]
 
@@ -25,7 +26,7 @@ _WORDS = BLOCK_BYTES // 4
 _ZERO_IT = "fill the workspace with zeros first, and use it for nothing else"
 
 
-def _posts(launch: Launch) -> dict[tuple[int, int], Handover]:
+def _posts(launch: Launch) -> dict[tuple[int, int], Notice]:
     """By a slot's address and a value: what the core that last posted this value there handed over."""
     return {}
 
@@ -37,7 +38,7 @@ class _Slots:
         if op.same_type(gmWorkspace=shared, ubWorkspace=local) != np.int32:
             op.fail("bad-argument", f"the workspaces must be int32, not {shared.dtype}")
         self._op, self._shared, self._local, self._count = op, shared[first * _WORDS], local, count
-        op.record_barrier()
+        wait_for_all_pipes(op)
         self._fetch()
         home, start = home_of(shared), address_of(self._shared)
         self.values = home.bytes[start : start + count * BLOCK_BYTES].view(np.int32)[::_WORDS]
@@ -48,26 +49,32 @@ class _Slots:
         """Write `value` to `count` slots."""
         op, size = self._op, count * BLOCK_BYTES
         op.pipe = STORE
-        op.write(Region("gmWorkspace", self._shared, size, slot * BLOCK_BYTES), np.full(count * _WORDS, value, "i4"))
-        handover = self._posts[self._address + slot * BLOCK_BYTES, value] = Handover(Moment(), op.state.order.tick())
-        op.record(Transfer(size, 1, handover.moment))
+        slots = Region("gmWorkspace", self._shared, size, slot * BLOCK_BYTES)
+        address = self._address + slot * BLOCK_BYTES
+        with op.state.part(Races).unchecked():
+            op.write(slots, np.full(count * _WORDS, value, "i4"))
+        notice = self._posts[address, value] = Notice.after(op, STORE)
+        if value > 2:  # Counts only rise, and nobody is more than one behind.
+            self._posts.pop((address, value - 2), None)
+        op.record(Transfer(size, 1, notice.handover.moment))
 
-    def posted(self, slot: int, value: int) -> Handover | None:
+    def posted(self, slot: int, value: int) -> Notice | None:
         return self._posts.get((self._address + slot * BLOCK_BYTES, value))
 
     def wait_until(self, is_over: Callable[[], object], describe: Callable[[], str], help: str) -> None:
         self._op.state.core.wait_until(lambda: bool(is_over()), describe, help_with_hang(self._op, help))
 
-    def proceed(self, handovers: list[Handover | None]) -> None:
+    def proceed(self, notices: list[Notice | None]) -> None:
         """The last poll: the one that comes after all these posts."""
-        take_over(self._op, filter(None, handovers))
+        take_over(self._op, [each for each in notices if each])
         self._fetch()
-        self._op.record_barrier()
+        wait_for_all_pipes(self._op)
 
     def _fetch(self) -> None:
         op, size = self._op, self._count * BLOCK_BYTES
         op.pipe = LOAD
-        op.write(Region("ubWorkspace", self._local, size), op.read(Region("gmWorkspace", self._shared, size)))
+        with op.state.part(Races).unchecked():
+            op.write(Region("ubWorkspace", self._local, size), op.read(Region("gmWorkspace", self._shared, size)))
         op.record(Transfer(size, 1))
 
 
@@ -106,10 +113,10 @@ def _(
         slots.wait_until(lambda: all_have_come() or was_erased(), describe, help)
         if was_erased():
             slots.post(block, arrival)
-    handovers = [slots.posted(member, arrival) for member in range(members)]
-    if absent := [member for member, handover in enumerate(handovers) if handover is None]:
+    notices = [slots.posted(member, arrival) for member in range(members)]
+    if absent := [member for member, notice in enumerate(notices) if notice is None]:
         op.report("flags", f"what the workspace held lets block {block} pass without {blocks_named(absent)}", _ZERO_IT)
-    slots.proceed(handovers)
+    slots.proceed(notices)
 
 
 def _flip(op: Instruction, shared: GlobalTensor, local: LocalTensor, block: int, event: int, to: int) -> None:
@@ -124,12 +131,12 @@ def _flip(op: Instruction, shared: GlobalTensor, local: LocalTensor, block: int,
         lambda: f"for {partner} with blockIdx {block} and eventID {event} (its slot holds {slot.values[0]})",
         "pair each IBSet with one IBWait of the same blockIdx and eventID, on a workspace that starts as zeros",
     )
-    handover = slot.posted(0, awaited)
-    if awaited and handover is None:
+    notice = slot.posted(0, awaited)
+    if awaited and notice is None:
         op.report("flags", "it passes without an IBSet, because the workspace already held 1", _ZERO_IT)
-    slot.proceed([handover])
+    slot.proceed([notice])
     slot.post(0, to)
-    op.record_barrier()
+    wait_for_all_pipes(op)
 
 
 @call(SCALAR, on_every_chip=True)
@@ -188,7 +195,7 @@ def InitDetermineComputeWorkspace(op: Instruction, gmWorkspace: GlobalTensor, ub
         slots.post(0, 0, blocks)
     op.write(_lap_counter(op, ubWorkspace), np.ones(1, np.int32))
     op.state.part(_Turns).are_set_up = True
-    op.record_barrier()
+    wait_for_all_pipes(op)
 
 
 @call(SCALAR, on_every_chip=True)
@@ -214,4 +221,4 @@ def NotifyNextBlock(op: Instruction, gmWorkspace: GlobalTensor, ubWorkspace: Loc
     else:
         slots.post(block, lap)
     op.write(_lap_counter(op, ubWorkspace), np.array([lap + 1]).astype(np.int32))
-    op.record_barrier()
+    wait_for_all_pipes(op)

@@ -7,6 +7,7 @@ import numpy as np
 from ....emulator import access as global_memory
 from ....emulator.memory import Buffer
 from ....emulator.text import counted
+from ..ordering.races import Races
 from .data_cache import DataCache
 from .global_writes import Footprint
 from .state import whole_blocks
@@ -22,12 +23,14 @@ def read(op: "Instruction", region: Region) -> np.ndarray:
     if first == end:
         return np.empty(0, region.tensor.dtype)
     memory = _admit(op, region, first, end, writing=False)
-    if isinstance(home := home_of(region.tensor), Buffer):
+    home, footprint = home_of(region.tensor), _footprint(region, first, end)
+    if isinstance(home, Buffer):
         cache = op.state.part(DataCache)
-        (cache.load if region.is_cached else cache.read_directly)(op, home, _footprint(region, home, first, end))
+        (cache.load if region.is_cached else cache.read_directly)(op, home, footprint)
         memory = global_memory.read(home, first, end - first, op.title)
     else:
         memory = memory[first:end]
+    op.state.part(Races).read(op, region, footprint)
     if not isinstance(region.offsets, int):
         starts = region.offsets + (address_of(region.tensor) - first)
         memory = _pieces(memory, region.size)[starts].view(np.uint8)
@@ -41,8 +44,10 @@ def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
         return
     memory = _admit(op, region, first, end, writing=True)[first:end]
     data = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
-    if isinstance(home := home_of(region.tensor), Buffer):
-        cache, footprint = op.state.part(DataCache), _footprint(region, home, first, end)
+    home, footprint = home_of(region.tensor), _footprint(region, first, end)
+    op.state.part(Races).write(op, region, footprint, data)
+    if isinstance(home, Buffer):
+        cache = op.state.part(DataCache)
         if region.is_cached:
             cache.store(op, home, footprint, data.tobytes())
         else:
@@ -58,9 +63,11 @@ def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
         _pieces(memory, region.size)[starts] = data.view(f"V{region.size}")
 
 
-def _footprint(region: Region, home: Buffer, first: int, end: int) -> Footprint:
-    starts = None if isinstance(region.offsets, int) else region.offsets + (home.start + address_of(region.tensor))
-    return Footprint(home.start + first, home.start + end, region.size, starts)
+def _footprint(region: Region, first: int, end: int) -> Footprint:
+    """Views of one array alias, so in global memory it counts from the start of that array."""
+    base = home.start if isinstance(home := home_of(region.tensor), Buffer) else 0
+    starts = None if isinstance(region.offsets, int) else region.offsets + (base + address_of(region.tensor))
+    return Footprint(base + first, base + end, region.size, starts)
 
 
 def _pieces(memory: np.ndarray, size: int) -> np.ndarray:

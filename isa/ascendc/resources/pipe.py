@@ -1,7 +1,7 @@
 """TPipe: the owner of the unified buffer and of the event ids."""
 
 from ....emulator.timing.pipes import SCALAR
-from ..calls.sync import checked_flag
+from ..calls.sync import checked_flag, wait_for_all_pipes
 from ..core.instruction import Instruction
 from ..core.kinds import S32, checked
 from ..core.state import VectorCore
@@ -72,7 +72,7 @@ class TPipe:
 
     def Destroy(self) -> None:
         """As Reset, then wait for all pipes. Afterwards another TPipe may be made."""
-        self._end("Destroy").record_barrier()
+        wait_for_all_pipes(self._end("Destroy"))
 
     def DestroyWithoutPipeAll(self) -> None:
         """As Destroy, without the wait for all pipes."""

@@ -1,0 +1,1 @@
+"""Race detection: `pipe-race` within a block and `core-overlap` between blocks, decided by happens-before order."""

@@ -1,0 +1,98 @@
+"""Races in the unified buffer. Each byte remembers its last read and its last write by each pipe."""
+
+import numpy as np
+
+from ....emulator.timing.pipes import SCALAR, VECTOR
+from ..core.global_writes import Footprint
+from ..core.state import VectorCore
+from .clocks import Clocks
+from .reports import Act, Overlap, report_pipe_race
+
+# A mark is an instruction's stamp, with the number of its `Act` in the bits below.
+_ACT_BITS = 24
+
+
+class _Layer:
+    """The marks of one pipe's reads, or of its writes. Once the last is complete, so are the earlier ones."""
+
+    def __init__(self, size: int) -> None:
+        self._marks = np.zeros(size, np.int64)
+        self._highest = 0
+
+    def put(self, footprint: Footprint, mark: int) -> None:
+        self._highest = max(self._highest, mark)
+        if footprint.starts is None:
+            self._marks[footprint.first : footprint.end] = mark
+        else:
+            self._pieces(footprint.size)[footprint.starts] = mark
+
+    def after(self, stamp: int, footprint: Footprint) -> list[tuple[int, int, int]]:
+        """Each act with a later stamp that has marked these bytes: its number, first byte and end."""
+        least = stamp + 1 << _ACT_BITS
+        if self._highest < least or self._marks[footprint.first : footprint.end].max() < least:
+            return []
+        if footprint.starts is None:
+            addresses = np.arange(footprint.first, footprint.end)
+        else:
+            addresses = footprint.starts[:, None] + np.arange(footprint.size)
+        addresses = addresses[self._marks[addresses] >= least]
+        acts = self._marks[addresses] % (1 << _ACT_BITS)
+        shared = {act: addresses[acts == act] for act in set(acts.tolist())}
+        return [(act, int(shared[act].min()), int(shared[act].max()) + 1) for act in sorted(shared)]
+
+    def _pieces(self, size: int) -> np.ndarray:
+        """A view whose row i is the marks of the `size` bytes from byte i."""
+        return np.ndarray((self._marks.size - size + 1, size), np.int64, self._marks, strides=self._marks.strides * 2)
+
+
+class LocalRaces:
+    def __init__(self, state: VectorCore) -> None:
+        self._core, self._size = state.core, state.ub.size
+        self._clocks = state.part(Clocks)
+        self._auto_sync = state.core.launch.options.auto_sync
+        self._layers: dict[tuple[str, bool], _Layer] = {}
+        self._numbers: dict[Act, int] = {}
+        # An instruction does not race with itself, so its marks are held back until the next one starts.
+        self._held: list[tuple[tuple[str, bool], Footprint, int]] = []
+        self._stamp = 0
+        self._reported: set[tuple[str, int]] = set()
+        state.at_exit.append(self._layers.clear)
+
+    def check(self, act: Act, stamp: int, footprint: Footprint, origin: int, itemsize: int) -> None:
+        """`origin` is the address at which the act's buffer starts."""
+        if stamp != self._stamp:
+            self._start(stamp)
+        writing = act.verb == "writes"
+        unordered = [
+            (pipe, layer.after(self._clocks.known(act.pipe, pipe), footprint))
+            for (pipe, wrote), layer in self._layers.items()
+            if (writing or wrote) and not (pipe == act.pipe and self._is_in_order(pipe))
+        ]
+        for pipe, races in unordered:
+            if races and self._auto_sync and SCALAR in (pipe, act.pipe):
+                # Inferred: the compiler puts its flag just before the later access, and only where bytes are shared.
+                self._clocks.wait_for(act.pipe, pipe)
+                continue
+            for number, first, end in races:
+                self._report(number, act, Overlap(first - origin, end - origin, itemsize))
+        number = self._numbers.setdefault(act, len(self._numbers))
+        self._held.append(((act.pipe, writing), footprint, stamp << _ACT_BITS | number))
+
+    def _is_in_order(self, pipe: str) -> bool:
+        # Inferred: the 310P's compiler orders the vector pipe too. One page says so of the 910B, another of all chips.
+        return pipe == SCALAR or (pipe == VECTOR and self._auto_sync)
+
+    def _start(self, stamp: int) -> None:
+        for key, footprint, mark in self._held:
+            if key not in self._layers:
+                self._layers[key] = _Layer(self._size)
+            self._layers[key].put(footprint, mark)
+        self._stamp = stamp
+        self._held.clear()
+        self._reported.clear()
+
+    def _report(self, number: int, later: Act, overlap: Overlap) -> None:
+        earlier = list(self._numbers)[number]
+        if earlier.site[:2] not in self._reported:
+            self._reported.add((earlier.site.file, earlier.site.line))
+            report_pipe_race(self._core, earlier, later, overlap)
