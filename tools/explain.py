@@ -1,9 +1,11 @@
-"""`lanescope explain`: an RVV intrinsic, an AscendC call or a library kernel."""
+"""`lanescope explain`: an RVV intrinsic, an AscendC call, a library kernel or a finding code."""
 
 from importlib import import_module
 
 from ..emulator.text import did_you_mean
 from ..kernels.catalogue import CATALOGUE, Entry
+from .faults import CODES
+from .faults.lesson import show_lesson
 from .library_call import describe, option_for, usage
 from .terminal import say, say_table, say_wrapped
 
@@ -13,8 +15,14 @@ def show_explanation(name: str) -> None:
     if name in CATALOGUE:
         _say_kernel(CATALOGUE[name])
         return
+    if name in CODES:
+        show_lesson(name)
+        return
+    if "-" in name.strip("-"):
+        hint = did_you_mean(name.lower(), CODES) or f"; the codes are {', '.join(CODES)}"
+        raise ValueError(f"there is no finding code {name}{hint}")
     isa = "rvv" if name.startswith(("v", "__riscv_")) else "ascendc"
-    if name[:1].islower() and isa != "rvv" and (hint := did_you_mean(name, CATALOGUE)):
+    if name[:1].islower() and isa != "rvv" and (hint := did_you_mean(name, [*CATALOGUE, *CODES])):
         raise ValueError(f"there is no kernel or instruction {name}{hint}")
     try:
         say(import_module(f"..isa.{isa}.explain", __package__).explain(name).rstrip("\n"))
