@@ -4,11 +4,11 @@ import numpy as np
 
 
 def dtype_named(name: str) -> np.dtype:
-    """The NumPy dtype called `name`, bfloat16 included."""
-    if name == "bfloat16":
-        import ml_dtypes  # Slow to import, so only runs that use bfloat16 pay for it.
+    """The NumPy dtype called `name`, bfloat16 and int4 included."""
+    if name in ("bfloat16", "int4"):
+        import ml_dtypes  # Slow to import, so only runs that use these pay for it.
 
-        return np.dtype(ml_dtypes.bfloat16)
+        return np.dtype(getattr(ml_dtypes, name))
     return np.dtype(name)
 
 
