@@ -331,7 +331,7 @@ def test_a_polled_flag_orders_what_was_complete_before_it(writer, fault):
                 ac.DataCopy(tile(1), x[64], 8)
                 rounds -= 1
             return
-        while not fault == "no loop" and not is_up(x):
+        while fault != "no loop" and not is_up(x):
             pass
         is_up(x)
         ac.DataCopy(tile(2), x, 8)
