@@ -91,6 +91,7 @@ class Program:
 
     def __init__(self) -> None:
         self.steps: list[Step] = []
+        self.largest_input: float | None = None
 
     def add(self, call: Call, dtype: np.dtype, *arguments: Any) -> Value:
         self.steps.append(Step(call, dtype, arguments))
@@ -160,4 +161,5 @@ def where(condition: Value, chosen: Value, otherwise: Value) -> Value:
 
 def undefined_beyond(limit: float, x: Value, result: Value) -> Value:
     """NaN where x is outside the range that the manual allows, since what the chip gives there is unknown."""
+    x.program.largest_input = limit
     return result | ~magnitude_below(x, np.nextafter(FLOAT.type(limit), np.inf, dtype=FLOAT))

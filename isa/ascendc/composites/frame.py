@@ -11,17 +11,25 @@ from ..calls.sync import PIPE_V, PipeBarrier
 from ..core import access
 from ..core.instruction import Instruction
 from ..core.kinds import kind_of
-from ..core.state import BLOCK_BYTES, whole_blocks
+from ..core.state import BLOCK_BYTES, VectorCore, whole_blocks
 from ..core.storage import MemoryMap, Region, address_of
 from ..core.table import Call, Form, Parameter
 from ..operands.tensors import LocalTensor, tensor_in
 from ..shapes.overlap import forbid_overlap
+from ..undefined.shadow import Shadow
 
 __all__ = []
 
 BYTE, HALF, FLOAT, INT = map(np.dtype, (np.uint8, np.float16, np.float32, np.int32))
 FLOATS = (HALF, FLOAT)
 SHARED = "sharedTmpBuffer"
+
+
+class _Temporaries:
+    """What the calls in progress have used. The chip's own steps would leave other values there."""
+
+    def __init__(self, _: VectorCore) -> None:
+        self.by_call: dict[Instruction, list[Region]] = {}
 
 
 def composite(name: str, meaning: str, inferred: str = "") -> Call:
@@ -38,7 +46,11 @@ def add_forms(
 
     def enter(op: Instruction, **arguments: Any) -> Any:
         with op.state.core.scoped(op.name):
-            return body(op, **(dict.fromkeys(names_in(signature)) | arguments))
+            result = body(op, **(dict.fromkeys(names_in(signature)) | arguments))
+        for region in op.state.part(_Temporaries).by_call.pop(op, ()):
+            mark = op.undefined("its temporaries", f"keep nothing in {SHARED} across the call")
+            op.state.part(Shadow).spoil(region, mark)
+        return result
 
     keywords = [Parameter(name, kind_of(type(value)), value, is_template=True) for name, value in templates.items()]
     choices = [("", word.strip("[]")) if word.startswith("[") else (word,) for word in signature.split()]
@@ -103,7 +115,7 @@ class Frame:
             self._too_small(self._taken + least, self._taken + most)
         units = wanted if room >= most else room // least * multiple
         starts = list(accumulate((whole_blocks(size * units) for size in sizes), initial=0))
-        self.writes(SHARED, space, starts[-1])
+        self.op.state.part(_Temporaries).by_call.setdefault(self.op, []).append(self.writes(SHARED, space, starts[-1]))
         self._taken += starts[-1]
         return units, [space[start] for start in starts[:-1]]
 

@@ -8,9 +8,11 @@ import numpy as np
 from ..core.instruction import Instruction
 from ..core.kinds import U32, Scalar
 from ..core.state import BLOCK_BYTES
+from ..core.storage import Region, home_of
 from ..core.table import Call, meaning_of
 from ..operands.tensors import LocalTensor
 from ..shapes.overlap import may_meet
+from ..undefined.shadow import Shadow
 from .formula import Program, Value
 from .frame import FLOAT, FLOATS, HALF, SHARED, Frame, add_forms, composite, names_in, type_among
 
@@ -58,7 +60,13 @@ def add_lanewise_forms(
         if widened:
             result.cast(HALF)
         dst_is_spare = not widened and not any(may_meet(written, each) for each in read)
+        outside = _lanes_out_of_range(program, read[0]) if program.largest_input is not None and count else ()
         _in_chunks(frame, program, dst, list(sources.values()), count, dst_is_spare)
+        if len(outside):
+            what = f"the result of inputs beyond +-{program.largest_input}"
+            mark = op.undefined(what, "the manual allows no larger input, so clamp or reduce it first")
+            lanes = Region(written.name, dst, dtype.itemsize, np.multiply(outside, dtype.itemsize))
+            op.state.part(Shadow).spoil(lanes, mark)
 
     kinds = dict.fromkeys(_COUNTS, U32) | {name: Scalar for name in names if "scalar" in name.lower()}
     add_forms(call, run, signature, kinds, dict.fromkeys(templates, False))
@@ -75,6 +83,12 @@ def lanewise(
         return call
 
     return define
+
+
+def _lanes_out_of_range(program: Program, source: Region) -> np.ndarray:
+    first, end = source.extent()
+    values = home_of(source.tensor).bytes[first:end].view(source.tensor.dtype)
+    return np.flatnonzero(np.abs(values.astype(np.float64)) > program.largest_input)
 
 
 def _in_chunks(

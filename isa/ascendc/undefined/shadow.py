@@ -48,6 +48,11 @@ class Shadow:
         elif span.max():
             self._pieces(region)[region.offsets + address_of(region.tensor)] = bytes(MARK.itemsize * region.size)
 
+    def spoil(self, region: Region, mark: np.uint32) -> None:
+        """Make bytes of the unified buffer undefined, although they hold values."""
+        self._span(*region.extent())
+        self._marks[region.addresses()] = mark
+
     def is_undefined(self, elements: np.ndarray, itemsize: int) -> np.ndarray:
         """For the trace: which of these elements of the unified buffer have an undefined bit."""
         marks = self._span(0, self._marks.size).reshape(-1, itemsize)
