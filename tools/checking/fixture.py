@@ -61,7 +61,7 @@ class MachineUnderTest(Machine):
 
     def account(self) -> str:
         """The reports on the last runs, where they have something to say."""
-        plan = Plan(self._recipe.vlens, workers=Workers(jobs=1))
+        plan = Plan(self._recipe.vlens, workers=Workers(jobs=1), doubts_own=True)
         reports = [sweep(case, plan) for case in self._cases]
         return "\n\n".join(str(report) for report in reports if not report or report.gaps)
 

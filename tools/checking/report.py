@@ -82,7 +82,7 @@ class Rounded:
 
 @frozen
 class Diagnosis:
-    """Why the first differing cell differs. `other` is the nearest machine on which the kernel is right.
+    """Why the first differing cell differs. `other` is the nearest machine whose cell is ok.
 
     `stored_at` is the last store to the element. If `is_unwritten`, it is where `other` stores it.
     `parting` has the first instruction at which the two runs part, as each ran it; None for a run that had ended.
@@ -94,6 +94,7 @@ class Diagnosis:
     stored_at: Place | None = None
     block: int | None = None
     is_unwritten: bool = False
+    is_unwritten_on_other: bool = False
     parting: tuple[Step | None, Step | None] | None = None
     rounded: tuple[Rounded, ...] = ()
 

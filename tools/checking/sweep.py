@@ -28,7 +28,7 @@ _LIBRARY = __name__.partition(".")[0] + ".kernels."
 
 @frozen
 class Plan:
-    """The choices of a check, as `check` documents them."""
+    """The choices of a check, as `check` documents them. With `doubts_own`, the call's own machine is no baseline."""
 
     vlens: Any = None
     block_counts: Any = None
@@ -37,6 +37,7 @@ class Plan:
     skip: tuple[str, ...] = ()
     compare: tuple[str, ...] = ()
     workers: Workers = field(factory=Workers)
+    doubts_own: bool = False
 
 
 @frozen(eq=False)
@@ -80,6 +81,9 @@ def sweep(case: Case, plan: Plan) -> Report:
     wrong = {setting: outputs.against_reference(each) for setting, each in clean.items()}
     own = own_setting(case.options, case.blocks)
     baseline = min(clean, key=lambda setting: (bool(wrong[setting]), setting != own), default=None)
+    if plan.doubts_own and own in clean:
+        unlike = [setting for setting, each in clean.items() if outputs.against(clean[own], each)]
+        baseline = min(unlike, key=lambda setting: distance(setting, own), default=baseline)
     if baseline is not None:
         wrong = {setting: wrong[setting] + outputs.against(clean[baseline], each) for setting, each in clean.items()}
     cells = tuple(_cell(setting, each, wrong.get(setting, [])) for setting, each in reruns.items())
@@ -153,7 +157,10 @@ def _diagnose(
         diagnosis = evolve(diagnosis, stored_at=Place(*store.site), block=store.block if setting.blocks else None)
     parting = _parting(ours.steps, theirs.steps) if theirs else None
     rounded = () if is_unwritten else ours.rounded
-    return evolve(diagnosis, is_unwritten=is_unwritten, parting=parting, rounded=rounded), list(reruns[0].gaps)
+    diagnosis = evolve(diagnosis, is_unwritten=is_unwritten, parting=parting, rounded=rounded)
+    if ours.store and theirs and not theirs.store and not difference.is_from_reference:
+        return evolve(diagnosis, is_unwritten_on_other=True), list(reruns[1].gaps)
+    return diagnosis, list(reruns[0].gaps)
 
 
 def _parting(ours: list[Step], theirs: list[Step]) -> tuple[Step | None, Step | None] | None:

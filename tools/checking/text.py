@@ -22,7 +22,11 @@ def report_lines(report: Report) -> Iterator[str]:
     yield f"{report.kernel} on {report.chip}: " + (f"fails on {failed} of {tried}" if failed else f"passes on {tried}")
     yield from (f"  {row}" for row in _matrix(report.cells))
     sections = [_finding(report, finding) for finding in report.findings]
-    sections += [_problem(report, text) for text in dict.fromkeys(cell.problem for cell in report.cells) if text]
+    problems: dict[str, list[Cell]] = {}
+    for cell in report.cells:
+        if cell.problem:
+            problems.setdefault("died" if cell.verdict == "died" else cell.problem, []).append(cell)
+    sections += [_problem(report, cells) for cells in problems.values()]
     if report.diagnosis:
         sections.append(list(_diagnosis(report, report.diagnosis)))
     notes = [*map(_gap, report.gaps[:_MOST_GAPS]), *report.notes]
@@ -61,8 +65,8 @@ def _finding(report: Report, finding: Finding) -> list[str]:
     return [*str(with_short_paths(finding)).split("\n"), f"  seen {_seen(report, [cell.setting for cell in cells])}"]
 
 
-def _problem(report: Report, text: str) -> list[str]:
-    cells = [cell for cell in report.cells if cell.problem == text]
+def _problem(report: Report, cells: list[Cell]) -> list[str]:
+    text = cells[0].problem
     headline = f"error[died]: {text}" if cells[0].verdict == "died" else f"error[raised]: the kernel raised {text}"
     return [*headline.split("\n"), f"  seen {_seen(report, [cell.setting for cell in cells])}"]
 
@@ -76,6 +80,8 @@ def _diagnosis(report: Report, diagnosis: Diagnosis) -> Iterator[str]:
         yield f"  {_line(diagnosis.stored_at)}"
         if not diagnosis.is_unwritten:
             yield "  this line stored it" + ("" if diagnosis.block is None else f", in block {diagnosis.block}")
+    if diagnosis.is_unwritten_on_other:
+        yield f"  it is never written on {other}, so that may be the machine at fault"
     if difference.size > 1:
         yield f"  {difference.count} of {difference.size} elements differ{'s' * (difference.count == 1)}"
     if difference.tolerance:
@@ -86,7 +92,7 @@ def _diagnosis(report: Report, diagnosis: Diagnosis) -> Iterator[str]:
         yield f"  also, {_contrast(each, '', report.baseline)}"
     if len(differing) == len(report.cells) > 1:
         yield "  every machine shows it"
-    elif setting.vlen is not None:
+    elif setting.vlen is not None and not diagnosis.is_unwritten_on_other:
         yield f"  the smallest VLEN that shows it is {setting.vlen}"
     if diagnosis.parting and other:
         yield from _parting(*diagnosis.parting, setting, other)
@@ -126,12 +132,12 @@ def _step(step: Step | None) -> str:
 
 def _help(diagnosis: Diagnosis) -> str:
     setting, other = diagnosis.setting, diagnosis.other
-    if diagnosis.is_unwritten:
-        return "handle the elements that are left over after the last whole chunk"
     if other is not None and setting.blocks is not None:
         return "share the work out so that any number of blocks covers it, or name the block counts that it is for"
     if other is not None and setting.vlen == other.vlen and setting.vl_rule != other.vl_rule:
         return "use the vl that was granted: between VLMAX and twice that, it may be as little as half the request"
+    if diagnosis.is_unwritten or diagnosis.is_unwritten_on_other:
+        return "loop until every element is done, the last partial chunk included"
     if any(each.lanes for each in diagnosis.rounded):
         return "use a wider type for the lanes that did not fit, or deal with their values first"
     if other is not None and setting.vlen != other.vlen:

@@ -78,13 +78,16 @@ def is_within(name: str, outer: str) -> bool:
     return name == outer or name.startswith((f"{outer}[", f"{outer}."))
 
 
-def _leaves(name: str, value: Any, outer: set[int]) -> Iterator[tuple[str, Any]]:
-    parts = _parts(value) if id(value) not in outer and len(outer) < _DEEPEST else None
+def _leaves(name: str, value: Any, seen: set[int], depth: int = _DEEPEST) -> Iterator[tuple[str, Any]]:
+    parts = _parts(value) if depth and id(value) not in seen else None
     if parts is None:
         yield name, value
         return
+    seen.add(id(value))
     for suffix, part in parts:
-        yield from _leaves(name + suffix, part, outer | {id(value)})
+        yield from _leaves(name + suffix, part, seen, depth - 1)
+    if isinstance(value, list | tuple):  # A result may have one row twice. Other objects can form a web without end.
+        seen.remove(id(value))
 
 
 def _parts(value: Any) -> list[tuple[str, Any]] | None:

@@ -4,9 +4,10 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
-from contextlib import redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 
 from .rerun import Job, Rerun, rerun
 from .snapshot import classes_kept
@@ -52,7 +53,8 @@ class Workers:
         from loky import get_reusable_executor
 
         pool = get_reusable_executor(self._jobs, initializer=_prepare_worker)
-        futures = [_submit(pool, _rerun_interruptibly, job) for job in jobs]
+        with _interrupts_ignored():
+            futures = [_submit(pool, _rerun_interruptibly, job) for job in jobs]
         try:
             return [_outcome(future) for future in futures]
         except KeyboardInterrupt as interrupt:
@@ -79,6 +81,15 @@ def _outcome(future: "Future[Rerun]") -> Rerun:
     except Exception as error:
         reason = " ".join(str(error).split())
         return Rerun(problem=f"the worker gave no result: {type(error).__name__}: {reason}", has_died=True)
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """Workers inherit this, so one that is still starting up prints no traceback at Ctrl-C."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
 
 
 def _prepare_worker() -> None:
