@@ -169,7 +169,8 @@ def test_bad_calls(options, words):
 def test_other_processes_do_the_work_by_default():
     here, x = os.getpid(), np.zeros(9, np.float32)
     assert check("rvv", lambda x: (increment(9, x), os.getpid() != here)[1], x, expect={"x": x + 1, "result": True})
-    assert check("ascend910b", lambda: GetBlockNum() > 0, block_counts=[1, 2], expect=True)
+    report = check("ascend910b", lambda: GetBlockNum() > 0, expect=True)
+    assert report and len(report.cells) == 7
 
 
 def test_a_kernel_that_raises_or_kills_its_worker_gives_a_clear_cell():

@@ -56,16 +56,21 @@ def ascend_settings(chip: Chip, own_blocks: int, counts: Iterable[int] | None) -
 
 
 def within_contract(
-    settings: list[Setting], own: Setting, names: list[str], asks_block_count: bool, is_library: bool
+    settings: list[Setting],
+    own: Setting,
+    parameters: list[str],
+    arrays: list[str],
+    asks_block_count: bool,
+    is_library: bool,
 ) -> tuple[list[Setting], str | None]:
     """The block counts that a kernel can be expected to cope with, and the reason if that is not all of them."""
     if is_library:
         return [own], "a library operator picks its own number of blocks"
     if not asks_block_count:
         return [own], "the kernel never calls GetBlockNum"
-    if tiling := next(filter(_HOST_TILING.search, names), None):
+    if tiling := next(filter(_HOST_TILING.search, parameters), None):
         return [own], f"`{tiling}` looks like tiling that the host computed for this number of blocks"
-    if scratch := next(filter(is_scratch, names), None):
+    if scratch := next(filter(is_scratch, arrays), None):
         fewer = [each for each in settings if (each.blocks or 0) <= (own.blocks or 0)]
         return fewer, f"`{scratch}` may have no room for more blocks" if fewer != settings else None
     return settings, None

@@ -64,7 +64,7 @@ class Case:
         snapshot = freeze(Subject(function, call.args, operands, is_host))
         is_library = (getattr(getattr(function, "func", function), "__module__", None) or "").startswith(_LIBRARY)
         blocks = call.chip.cores if is_host else call.blocks
-        facts = (list(everything), list(operands), is_host, is_library)
+        facts = (list(named), list(operands), is_host, is_library)
         return cls(kernel_name(function), call.chip, call.options, blocks, snapshot, *facts)
 
     def job(self, options: Options, setting: Setting, **wanted: Any) -> Job:
@@ -116,7 +116,8 @@ def _rerun_all(case: Case, plan: Plan) -> tuple[dict[Setting, Rerun | None], lis
     leader = own if own in settings else settings[0]
     [first] = plan.workers.run([case.job(options, leader, finds_gaps=True)])
     if not is_rvv and plan.block_counts is None and not case.is_host:
-        settings, reason = within_contract(settings, own, case.parameters, first.asks_block_count, case.is_library)
+        names = case.parameters, case.operands
+        settings, reason = within_contract(settings, own, *names, first.asks_block_count, case.is_library)
         if reason and (first.is_clean or first.asks_block_count):
             notes.append(f"not all block counts were tried: {reason}")
     others = [setting for setting in settings if setting != leader]
