@@ -45,12 +45,14 @@ class Unit:
     def use(self, pipe: str) -> None:
         """Call before each instruction. A flag at every change of pipe orders all that came before with all after.
 
-        Two vector instructions need none between them: the compiler orders those.
+        Two vector instructions need a barrier between them only where the compiler does not order those.
         """
         if self._pipe not in (None, pipe):
             event = asc.HardEvent[f"{self._pipe}_{pipe}"]
             asc.SetFlag(event, asc.EVENT_ID0)
             asc.WaitFlag(event, asc.EVENT_ID0)
+        elif self._pipe == pipe == "V" and not self._state.core.launch.options.auto_sync:
+            asc.PipeBarrier(asc.PIPE_V)
         self._pipe = pipe
 
     def wait_for_all_cores(self) -> None:
