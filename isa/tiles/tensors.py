@@ -73,13 +73,16 @@ class Tensor:
         return f"<Tensor of {self.dtype}, shape {self.shape}, valid {self.valid_shape}>"
 
     def __bool__(self) -> NoReturn:
-        refuse("Tensor", "a tensor cannot decide a branch", "use Where, or LogicalAnd, LogicalOr and LogicalNot")
+        refuse("Tensor", "a tensor cannot decide a branch", "use Where, and join conditions with &, | and ~")
 
     __add__, __radd__ = _operator("Add"), _operator("Add", reflected=True)
     __sub__, __rsub__ = _operator("Sub"), _operator("Sub", reflected=True)
     __mul__, __rmul__ = _operator("Mul"), _operator("Mul", reflected=True)
     __truediv__, __rtruediv__ = _operator("Div"), _operator("Div", reflected=True)
     __mod__, __rmod__ = _operator("Remainder"), _operator("Remainder", reflected=True)
+    __and__, __rand__ = _operator("LogicalAnd"), _operator("LogicalAnd", reflected=True)
+    __or__, __ror__ = _operator("LogicalOr"), _operator("LogicalOr", reflected=True)
+    __invert__ = _operator("LogicalNot")
     __neg__, __abs__ = _operator("Neg"), _operator("Abs")
     __lt__, __le__ = _operator("Compare", "<"), _operator("Compare", "<=")
     __gt__, __ge__ = _operator("Compare", ">"), _operator("Compare", ">=")

@@ -99,6 +99,14 @@ def test_python_operators(name):
         assert_identical(evaluate(apply, values, apply(*values), [8]), apply(*values))
 
 
+@pytest.mark.parametrize(
+    "apply", [lambda a: (a > 0) & (a < 3), lambda a: (a < 0) | ~(a < 5), lambda a: True & (a > 0) | False]
+)
+def test_conditions_join_with_operators(apply):
+    x = np.array([-7, 1.5, 3, 8], np.float32)
+    assert_identical(evaluate(apply, [x], apply(x), [32]), apply(x))
+
+
 def converted(x, dtype):
     if dtype.kind != "i":
         return x.astype(dtype)

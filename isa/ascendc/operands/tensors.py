@@ -15,6 +15,7 @@ from ..core.kinds import S32, U32, U64, ElementType, Scalar, checked
 from ..core.state import BLOCK_BYTES
 from ..core.storage import Allocation, MemoryMap, Region, Tensor, bytes_in, element_bits, retyped
 from .enums import TPosition
+from .operators import NoOperators
 from .shape_info import ShapeInfo
 
 __all__ = ["CacheMode", "CacheRwMode", "GlobalTensor", "LocalTensor"]
@@ -45,7 +46,7 @@ def vector_position(what: str, position: Any) -> TPosition:
     return position
 
 
-class _Elements(Tensor):
+class _Elements(Tensor, NoOperators):
     """What local and global tensors have in common."""
 
     __slots__ = ()
