@@ -90,7 +90,7 @@ def _(op: Instruction, dst: LocalTensor, src: GlobalTensor, intriParams: Nd2NzPa
     _limit(op, matrices * shape.nValue * columns * BLOCK_BYTES)
     if (shape.nValue > 1 and not shape.dstNzNStride) or (columns > 1 and not shape.dstNzC0Stride):
         op.fail("bad-argument", "dstNzC0Stride and dstNzNStride must be at least 1")
-    if op.chip.is_310p_family:
+    if op.chip.is_310p_family:  # The manual asks for all of the area.
         op.use_scratch()
     starts = _grid((matrices, shape.srcNdMatrixStride * size), (shape.nValue, shape.srcDValue * size))
     data = op.fetch(Region("src", src, row, starts)).reshape(starts.size, shape.dValue)

@@ -11,7 +11,7 @@ from ...numerics import Rounding, round_to_whole
 from ..core.alu import Alu
 from ..core.instruction import Instruction
 from ..core.kinds import Scalar, integer
-from ..core.state import BLOCK_BYTES, VectorCore
+from ..core.state import BLOCK_BYTES, REPEAT_BYTES, VectorCore
 from ..core.storage import Region
 from ..core.table import Call
 from ..operands.repeat_params import UnaryRepeatParams
@@ -97,7 +97,10 @@ def scale_to_half(op: Instruction, values: np.ndarray) -> np.ndarray:
 @elementwise(inferred="the exact product of the sum and the scale is rounded once.")
 def AddDeqRelu(op: Instruction, alu: Alu, src0: Lanes, src1: Lanes) -> Lanes:
     """dst = Relu((src0 + src1) * scale), from int32 to half, with the scale of SetDeqScale"""
-    op.use_scratch()
+    if (
+        not op.chip.is_310p_family
+    ):  # The 910B has no such instruction, so the vendor keeps the sums in the scratch area.
+        op.use_scratch(max(src0.nbytes, op.operands.get("repeatTime", 0) * REPEAT_BYTES))
     return alu.relu(scale_to_half(op, alu.add(src0, src1)))
 
 

@@ -35,10 +35,12 @@ def Brcb(
     """Fill a block of dst with each element of src, 8 to a repeat. It sets the mask register to all ones"""
     op.require_types(src.dtype, dst.dtype)
     op.state.mask = ALL_LANES
-    if op.chip.is_310p_family:  # It has no such instruction, so the vendor transposes in the scratch area.
-        op.state.counter_mode = False
-        op.use_scratch()
     size = src.dtype.itemsize
+    if op.chip.is_310p_family:
+        op.state.counter_mode = False
+        # It has no such instruction. For adjacent blocks, the vendor transposes in the scratch area.
+        if repeatTime and repeatParams.dstBlkStride <= 1:
+            op.use_scratch(*((3 * REPEAT_BYTES, 1024) if size == 2 else (REPEAT_BYTES, 0)))
     sweep = Sweep(REPEAT_BYTES // size, repeatTime)
     source = Region("src", src, size * BLOCKS_PER_REPEAT * repeatTime)
     destination = Operand("dst", dst, Strides(repeatParams.dstBlkStride, repeatParams.dstRepStride))

@@ -22,6 +22,7 @@ from .compare import BYTE, CompareMask
 __all__ = ["SELMODE", "Select"]
 
 _REGISTER_BYTES = MASK_BITS // 8
+_SCRATCH_COPIES = 32
 
 
 class SELMODE(Enum):
@@ -145,5 +146,5 @@ def _require_tensor_mode(op: Instruction, mode: SELMODE) -> None:
 
 def _leave_in_compare_mask(op: Instruction, value: np.generic) -> None:
     """The scalar, or the address of the bits, reaches the hardware by way of the scratch area and the compare mask."""
-    op.use_scratch()
+    op.use_scratch(_SCRATCH_COPIES * value.itemsize)
     op.state.part(CompareMask).bytes = Data(np.full(_REGISTER_BYTES // value.itemsize, value).view(BYTE))

@@ -22,8 +22,10 @@ from ..undefined.origins import CODE, FRESH, distinct
 from ..undefined.shadow import Shadow
 from . import access
 from .alu import is_integer
-from .state import VectorCore
+from .state import BLOCK_BYTES, VectorCore
 from .storage import MemoryMap, Region, Tensor, home_of, place, type_name
+
+SCRATCH_BYTES = 8 * 1024
 
 
 class Instruction:
@@ -124,11 +126,14 @@ class Instruction:
         access.write(self, region, data.values)
         self.state.part(Shadow).store(self, region, data)
 
-    def use_scratch(self) -> None:
-        """Note that the vendor's code for this call overwrites the start of the scratch area."""
-        victim = self.state.part(MemoryMap).covering(self.chip.scratch_start)
-        if victim is not None:
-            message = f"it overwrites the scratch area at byte {self.chip.scratch_start}, which is part of {victim}"
+    def use_scratch(self, size: int = SCRATCH_BYTES, offset: int = 0) -> None:
+        """Note that the vendor's code for this call overwrites `size` bytes of the scratch area, from `offset` on."""
+        start = self.chip.scratch_start + offset
+        end = start + min(size, SCRATCH_BYTES - offset)
+        # Every allocation starts on a block.
+        owners = map(self.state.part(MemoryMap).covering, range(start, end, BLOCK_BYTES))
+        if victim := next(filter(None, owners), None):
+            message = f"it overwrites bytes {start} to {end - 1}, in the scratch area, and with them part of {victim}"
             self.report("tensor-overrun", message, "leave the last 8 KiB of the unified buffer free")
 
     def record(self, work: Work = None) -> None:
