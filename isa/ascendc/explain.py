@@ -10,7 +10,9 @@ from typing import Any
 import attrs
 
 from ...emulator.text import printable
-from .core.exports import LATE_TYPES, REFUSED, public_names, suggestion
+from .core.classes import spelled
+from .core.exports import LATE_TYPES, public_names, suggestion
+from .core.refusals import refusal, refused_names
 from .core.support import cast_modes, chip_families, offer
 from .core.table import Call
 
@@ -24,8 +26,6 @@ def explain(name: str) -> str:
     plain = re.sub(r"<.*>|\(\)$", "", name.strip()).replace("::", ".").removeprefix("AscendC.")
     public = public_names()
     members = _members(public)
-    if plain in REFUSED:
-        return f"{REFUSED[plain]}. A kernel that uses it ends with an `unsupported` finding."
     if plain in LATE_TYPES:
         return f"{plain}: the element type ml_dtypes.{LATE_TYPES[plain]}"
     sections = [_describe(plain, public[plain])] if plain in public else []
@@ -35,6 +35,9 @@ def explain(name: str) -> str:
             owners.setdefault(member, []).append(qualified)
     sections += [_describe(" and ".join(names), member) for member, names in owners.items()]
     if not sections:
+        as_member = (each for each in refused_names(public) if each.endswith(f".{plain}"))
+        if sentence := refusal(plain, public) or refusal(next(as_member, ""), public):
+            return _wrap(f"{sentence}. A kernel that uses it ends with an `unsupported` finding.")
         known = members if "." in plain else {*public, *(qualified.partition(".")[2] for qualified in members)}
         raise LookupError(f"AscendC has no {printable(name)}{suggestion(plain, sorted(known))}")
     return "\n\n".join(sections)
@@ -82,9 +85,7 @@ def _describe_call(call: Call) -> str:
 
 
 def _signature(value: Any) -> str:
-    parameters = [each for each in inspect.signature(value).parameters.values() if each.name != "self"]
-    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-    return value.__name__ + re.sub(r"<(\w+\.\w+): [^>]*>", r"\1", str(bare))
+    return spelled(value.__name__, value)
 
 
 def _own_doc(value: Any) -> str:

@@ -10,7 +10,6 @@ from ascend_harness import local
 from lanescope.emulator import Machine
 from lanescope.isa import ascendc as ac
 from lanescope.isa.ascendc.core import support
-from lanescope.isa.ascendc.core.exports import REFUSED
 from lanescope.isa.ascendc.core.table import CALLS, REQUIRED
 from lanescope.isa.ascendc.explain import explain
 
@@ -49,7 +48,6 @@ def test_explain(name, words):
 
 def test_every_public_name_is_listed_and_explained():
     assert set(ac.__all__) <= set(dir(ac))
-    assert not set(ac.__all__) & set(REFUSED)
     assert [name for name in ac.__all__ if not explain(name).startswith(name)] == []
     assert "SyncAll(gmWorkspace, ubWorkspace" in pydoc.render_doc(ac)
 

@@ -5,7 +5,8 @@ from functools import cache
 
 from ....emulator.chips import builtin_chips, load_chip
 from ....emulator.chips.ascend import ANY_TYPE, TYPE_NAMES, AscendChip
-from .exports import NOT_MODELLED, public_modules
+from .exports import public_modules, public_names
+from .refusals import HOST_FUNCTIONS, ON_THE_HOST, lacking_forms, refused_names
 from .table import CALLS, Call
 
 _SHORT_NAMES = {long: short for short, long in TYPE_NAMES.items()}
@@ -74,7 +75,11 @@ def support_page() -> str:
     modes = [cast_modes(chip) for chip in chips.values()]
     pairs = dict.fromkeys(pair for each in modes for pair in each)
     casts = [[pair, *(each.get(pair, "no") for each in modes)] for pair in pairs]
-    refused = [[", ".join(f"`{name}`" for name in names.split()), reason] for reason, names in NOT_MODELLED.items()]
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for name, reason in refused_names(public_names()).items():
+        by_reason[reason].append(f"`{name}`")
+    by_reason[ON_THE_HOST].append(f"{HOST_FUNCTIONS}, unless listed above")
+    refused = [[", ".join(names), reason] for reason, names in by_reason.items()]
     return "\n".join(
         [
             _INTRODUCTION,
@@ -84,6 +89,8 @@ def support_page() -> str:
             _table(["Conversion", *chips], *casts),
             "## Refused by name\n",
             _table(["Names", "Each of them"], *refused),
+            "## Forms that are missing\n",
+            "".join(f"- {note}\n" for name in sorted(CALLS) for note in lacking_forms(name)),
         ]
     )
 

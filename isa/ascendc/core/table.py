@@ -10,6 +10,7 @@ from ....emulator.chips.ascend import AscendChip
 from ....emulator.timing.pipes import VECTOR
 from .instruction import Instruction
 from .kinds import Kind, kind_of
+from .refusals import lacking_forms
 
 REQUIRED = inspect.Parameter.empty
 Body = TypeVar("Body", bound=Callable[..., Any])
@@ -148,6 +149,7 @@ class Call:
     def notes(self) -> list[str]:
         notes = [f"This is the old name of {self.renamed_to.name}."] if self.renamed_to else []
         notes += [f"Old names: {', '.join(self.old_names)}."] if self.old_names else []
+        notes += lacking_forms(self.name)
         return notes + ([f"Inferred: {self.inferred}"] if self.inferred else [])
 
     def describe(self) -> str:
@@ -188,15 +190,16 @@ class Call:
             names = form.names_for(len(values) - len(keywords), keywords)
             if names is not None:
                 near.append((form, dict(zip(names, values, strict=True))))
+        lacking = lacking_forms(self.name)
         if not near:
             named = f" with {', '.join(keywords)} by name" if keywords else ""
-            forms = "\n".join(dict.fromkeys(f"{self.name}{form.plain()}" for form in self.forms))
-            op.fail("bad-argument", f"no form takes {len(values)} arguments{named}\n{forms}")
+            forms = dict.fromkeys(f"{self.name}{form.plain()}" for form in self.forms)
+            op.fail("bad-argument", "\n".join([f"no form takes {len(values)} arguments{named}", *forms, *lacking]))
         form, given = min(near, key=lambda candidate: len(candidate[0].misfits(candidate[1])))
         for misfit in form.misfits(given):
             op.form = form.label
             message = f"{misfit.name} must be {misfit.kind.python}, not {type(given[misfit.name]).__name__}"
-            op.fail("bad-argument", message, f"the nearest form is {self.name}{form.plain()}")
+            op.fail("bad-argument", "\n".join([message, *lacking]), f"the nearest form is {self.name}{form.plain()}")
         return form, list(given)
 
     def _refuse_chip(self, op: Instruction) -> NoReturn:

@@ -13,11 +13,13 @@ __all__ = [
     "ONE_REPEAT_BYTE_SIZE",
     "HardEvent",
     "QuePosition",
+    "TEventID",
     "TPosition",
     "half",
 ]
 
 half = np.float16
+TEventID = np.int8
 
 ONE_BLK_SIZE = 32
 ONE_REPEAT_BYTE_SIZE = 256

@@ -13,12 +13,16 @@ _U12 = Annotated[int, integer("uint16_t", 0, 4095)]
 
 @define
 class UnaryRepeatParams:
-    """Block strides lead from one block of a repeat to the next, and repeat strides from one repeat to the next."""
+    """Block strides lead from one block of a repeat to the next, and repeat strides from one repeat to the next.
+
+    Inferred: `halfBlock` has no effect, since the vendor's code reads only CastDequant's argument of that name.
+    """
 
     dstBlkStride: U16 = 1
     srcBlkStride: U16 = 1
     dstRepStride: U8 = 8
     srcRepStride: U8 = 8
+    halfBlock: bool = False
 
 
 @define

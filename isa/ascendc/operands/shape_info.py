@@ -8,9 +8,9 @@ from typing import Any
 from ....emulator.core import fail
 from ..core.kinds import U8, U32, checked
 
-__all__ = ["DataFormat", "GetShapeSize", "ShapeInfo"]
+__all__ = ["K_MAX_DIM", "DataFormat", "GetShapeSize", "ShapeInfo"]
 
-MOST_DIMENSIONS = 8
+K_MAX_DIM = 8
 
 
 class DataFormat(Enum):
@@ -41,10 +41,10 @@ def _dimensions(count: Any, extents: Any) -> tuple[int, list[int]]:
     """As in C++, the list always has room for the most dimensions."""
     count = checked("ShapeInfo: the number of dimensions", count, U8)
     extents = checked("ShapeInfo: the shape", extents, Sequence[U32])
-    if count > min(len(extents), MOST_DIMENSIONS):
-        message = f"ShapeInfo: {count} dimensions, but the shape lists {len(extents)} and the most is {MOST_DIMENSIONS}"
+    if count > min(len(extents), K_MAX_DIM):
+        message = f"ShapeInfo: {count} dimensions, but the shape lists {len(extents)} and the most is {K_MAX_DIM}"
         fail("bad-argument", message)
-    return count, extents[:count] + [0] * (MOST_DIMENSIONS - count)
+    return count, extents[:count] + [0] * (K_MAX_DIM - count)
 
 
 def extents_of(info: ShapeInfo) -> list[int]:

@@ -159,10 +159,11 @@ class LocalTensor(_Elements):
 
     def SetSize(self, size: int) -> None:
         """Change the number of elements, within the buffer that the tensor came from."""
-        end = self._offset + bytes_in(checked("SetSize: size", size, U32), self.dtype)
-        if self._home is not None and end > self._home.end:
-            Instruction("SetSize").report("tensor-overrun", f"{size} elements do not fit in {self._home}")
-        self._end = end
+        self._resize("SetSize", bytes_in(checked("SetSize: size", size, U32), self.dtype), f"{size} elements")
+
+    def SetBufferLen(self, dataLen: int) -> None:
+        """As SetSize, in bytes. Inferred: the vendor's code and example say bytes, though its table says elements."""
+        self._resize("SetBufferLen", checked("SetBufferLen: dataLen", dataLen, U32), f"{dataLen} bytes")
 
     def GetLength(self) -> int:
         """The number of bytes."""
@@ -190,6 +191,11 @@ class LocalTensor(_Elements):
         if tag is None:
             fail("bad-argument", "GetUserTag: the buffer has no tag, so this is undefined", "call SetUserTag first")
         return tag
+
+    def _resize(self, caller: str, size: int, wanted: str) -> None:
+        if self._home is not None and self._offset + size > self._home.end:
+            Instruction(caller).report("tensor-overrun", f"{wanted} do not fit in {self._home}")
+        self._end = self._offset + size
 
     def _allocation(self, caller: str) -> Allocation:
         if self._home is None:

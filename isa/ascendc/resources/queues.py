@@ -5,11 +5,12 @@ from typing import Any, NoReturn
 
 from numpy.typing import DTypeLike
 
+from ....emulator.core import fail
 from ....emulator.sites import UNKNOWN_SITE
 from ..calls.sync import set_flag, wait_flag
 from ..core.flags import Flag
 from ..core.instruction import Instruction
-from ..core.kinds import U8, ElementType, checked
+from ..core.kinds import S32, U8, ElementType, checked
 from ..core.state import VectorCore
 from ..core.storage import Allocation, home_of
 from ..operands.enums import TPosition
@@ -84,10 +85,13 @@ def _pipes_between(what: str, src: Any, dst: Any) -> tuple[str, str]:
 class TQueBind:
     """A queue from position `src` to `dst`. `depth` is how many tensors may wait in it; 0 selects the in-place forms.
 
-    The number of buffers, and so double buffering, is chosen in `TPipe.InitBuffer`.
+    The number of buffers, and so double buffering, is chosen in `TPipe.InitBuffer`. `mask` must be 0.
     """
 
-    def __init__(self, src: TPosition, dst: TPosition, depth: int) -> None:
+    def __init__(self, src: TPosition, dst: TPosition, depth: int, mask: int = 0) -> None:
+        if checked(f"{type(self).__name__}: mask", mask, S32):
+            message = f"{type(self).__name__}: a mask converts layouts for the cube unit, which is not modelled"
+            fail("unsupported", message, "leave it 0")
         self._pipes = _pipes_between(type(self).__name__, src, dst)
         self._position = dst if src is TPosition.GM else src
         self._depth = checked(f"{type(self).__name__}: depth", depth, U8)
@@ -232,7 +236,7 @@ class TQueBind:
 class TQue(TQueBind):
     """`TQue(VECIN, depth)` leads from copy-in to the vector pipe, and `TQue(VECOUT, depth)` from there to copy-out."""
 
-    def __init__(self, pos: TPosition, depth: int) -> None:
+    def __init__(self, pos: TPosition, depth: int, mask: int = 0) -> None:
         # Inferred: VECCALC, which the vendor's debug build refuses, has the events of a queue from VECIN to VECOUT.
         ends = {TPosition.VECIN: (TPosition.GM, pos), TPosition.VECOUT: (pos, TPosition.GM)}
-        super().__init__(*ends.get(vector_position("TQue", pos), (pos, pos)), depth)
+        super().__init__(*ends.get(vector_position("TQue", pos), (pos, pos)), depth, mask)
