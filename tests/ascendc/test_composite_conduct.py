@@ -12,8 +12,8 @@ CHIPS = ["ascend910b", "ascend310p"]
 # The least sharedTmpBuffer that the vendor's host functions allow, for half and for float.
 LEAST = {
     "Sigmoid": (256, 256), "Tanh": (1024, 256), "Erf": (2048, 768), "Gelu": (768, 768), "FasterGelu": (768, 768),
-    "Sin": (2048, 512), "Cos": (2048, 512), "Log2": (512, 0), "Trunc": (512, 256), "Round": (256, 256),
-    "Power": (3584, 1024), "SwiGLU": (1536, 0),
+    "Sin": (2048, 512), "Cos": (2048, 512), "Log2": (256, 0), "Trunc": (512, 256), "Round": (256, 0),
+    "Power": (2048, 1280), "SwiGLU": (1536, 0), "Floor": (512, 0), "Ceil": (512, 256),
 }  # fmt: skip
 
 
@@ -26,7 +26,7 @@ def arguments(name, x):
 @pytest.mark.parametrize("name", LEAST)
 def test_chunks_give_the_same_bits_and_touch_nothing_else(name, dtype, chip):
     count, call = 203, getattr(ac, name)
-    size = LEAST[name][dtype == np.float32] * (2 if name == "Round" and chip == "ascend310p" else 1)
+    size = LEAST[name][dtype == np.float32] + 256 * (name == "Round" and chip == "ascend310p")
     x = np.random.default_rng(0).uniform(0.1, 3, 256).astype(dtype)
     whole, chunked, original, shared = (
         np.full(256, 7, dtype),

@@ -159,7 +159,7 @@ def where(condition: Value, chosen: Value, otherwise: Value) -> Value:
     return chosen & condition | otherwise & ~condition
 
 
-def undefined_beyond(limit: float, x: Value, result: Value) -> Value:
-    """NaN where x is outside the range that the manual allows, since what the chip gives there is unknown."""
-    x.program.largest_input = limit
-    return result | ~magnitude_below(x, np.nextafter(FLOAT.type(limit), np.inf, dtype=FLOAT))
+def undefined_beyond(limit: float, result: Value) -> Value:
+    """Note the range that the manual allows the inputs. What the chip gives outside it is unknown."""
+    result.program.largest_input = limit
+    return result

@@ -101,6 +101,11 @@ class Frame:
                 forbid_overlap(self.op, region, other)
         return region
 
+    @property
+    def room(self) -> int:
+        """The bytes that are left for temporaries."""
+        return (self._space.GetSize() - self._taken) // BLOCK_BYTES * BLOCK_BYTES
+
     def temporaries(self, sizes: Sequence[int], wanted: int, multiple: int = 1) -> tuple[int, list[LocalTensor]]:
         """How many of the `wanted` lanes or rows fit at a time, and a buffer for each of `sizes` bytes for one.
 
@@ -108,8 +113,7 @@ class Frame:
         """
         if not sizes or not wanted:
             return max(wanted, 1), [LocalTensor(BYTE) for _ in sizes]
-        space = self._space[self._taken]
-        room = space.GetSize() // BLOCK_BYTES * BLOCK_BYTES
+        space, room = self._space[self._taken], self.room
         most, least = (sum(whole_blocks(size * n) for size in sizes) for n in (wanted, min(wanted, multiple)))
         if room < least:
             self._too_small(self._taken + least, self._taken + most)

@@ -87,7 +87,7 @@ def _sine(x: Value, multiple: Value, flips: Value) -> Value:
         piece = math.floor(rest * scale) / scale
         angle, rest = angle - multiple * piece, rest - piece
     angle = angle - multiple * rest
-    return undefined_beyond(_LARGEST_ANGLE, x, sign * angle * polynomial(angle * angle, _SINE_SERIES))
+    return undefined_beyond(_LARGEST_ANGLE, sign * angle * polynomial(angle * angle, _SINE_SERIES))
 
 
 def _nearest_whole(x: Value) -> Value:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core import access
 from ..core.instruction import Instruction
 from ..core.kinds import U32, Scalar
 from ..core.state import BLOCK_BYTES
@@ -60,13 +61,11 @@ def add_lanewise_forms(
         if widened:
             result.cast(HALF)
         dst_is_spare = not widened and not any(may_meet(written, each) for each in read)
-        outside = _lanes_out_of_range(program, read[0]) if program.largest_input is not None and count else ()
+        limit = program.largest_input if count else None
+        sizes = None if limit is None else np.max([_magnitudes(each) for each in read], axis=0)
         _in_chunks(frame, program, dst, list(sources.values()), count, dst_is_spare)
-        if len(outside):
-            what = f"the result of inputs beyond +-{program.largest_input}"
-            mark = op.undefined(what, "the manual allows no larger input, so clamp or reduce it first")
-            lanes = Region(written.name, dst, dtype.itemsize, np.multiply(outside, dtype.itemsize))
-            op.state.part(Shadow).spoil(lanes, mark)
+        if limit is not None and sizes is not None:
+            _void_beyond(op, limit, sizes, written)
 
     kinds = dict.fromkeys(_COUNTS, U32) | {name: Scalar for name in names if "scalar" in name.lower()}
     add_forms(call, run, signature, kinds, dict.fromkeys(templates, False))
@@ -85,10 +84,23 @@ def lanewise(
     return define
 
 
-def _lanes_out_of_range(program: Program, source: Region) -> np.ndarray:
+def _magnitudes(source: Region) -> np.ndarray:
     first, end = source.extent()
-    values = home_of(source.tensor).bytes[first:end].view(source.tensor.dtype)
-    return np.flatnonzero(np.abs(values.astype(np.float64)) > program.largest_input)
+    return np.abs(home_of(source.tensor).bytes[first:end].view(source.tensor.dtype).astype(np.float64))
+
+
+def _void_beyond(op: Instruction, limit: float, sizes: np.ndarray, dst: Region) -> None:
+    """Make a result NaN and undefined if its input was too large. The chip has no such step, so it takes no time."""
+    dtype = dst.tensor.dtype
+
+    def lanes(chosen: np.ndarray) -> Region:
+        return Region(dst.name, dst.tensor, dtype.itemsize, np.flatnonzero(chosen) * dtype.itemsize)
+
+    if (outside := ~(sizes <= limit)).any():
+        access.write(op, lanes(outside), np.full(outside.sum(), np.nan, dtype))
+    if (too_large := sizes > limit).any():
+        help = "the manual allows no larger input, so clamp or reduce it first"
+        op.state.part(Shadow).spoil(lanes(too_large), op.undefined(f"the result of inputs beyond +-{limit}", help))
 
 
 def _in_chunks(

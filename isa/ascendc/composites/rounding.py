@@ -16,9 +16,10 @@ _ZERO_AND_RANGE = f"{_ZERO} On the 310P, beyond the manual's range of +-2 ** 31,
 def _whole(op: Instruction, x: Value, mode: RoundMode) -> Value:
     if (FLOAT.name, FLOAT.name) in op.chip.cast_modes:
         return x.cast(FLOAT, mode)
-    # The 310P has to go by way of int32. From 2 ** 23 on, every float is whole already.
-    rounded = where(magnitude_below(x, 2**23), x.cast(INT, mode).cast(FLOAT), x)
-    return rounded if mode is RoundMode.CAST_RINT else undefined_beyond(2**31, x, rounded)
+    rounded = x.cast(INT, mode).cast(FLOAT)  # The 310P has to go by way of int32.
+    if mode is RoundMode.CAST_RINT:  # Round has no limit. From 2 ** 23 on, every float is whole already.
+        return where(magnitude_below(x, 2**23), rounded, x)
+    return undefined_beyond(2**31, rounded)
 
 
 @lanewise(_COUNTED, _ZERO_AND_RANGE)

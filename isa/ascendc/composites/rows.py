@@ -23,6 +23,8 @@ __all__ = []
 
 PER_BLOCK, PER_REPEAT = BLOCK_BYTES // FLOAT.itemsize, REPEAT_BYTES // FLOAT.itemsize
 _LONGEST_STRIDE = 255
+# The vendor allows SoftmaxFlashV2 as little as 288 bytes, however long its rows are.
+_NARROW_SPARE = 32
 _BLOCK_TO_BLOCK = UnaryRepeatParams(dstBlkStride=1, srcBlkStride=0, dstRepStride=1, srcRepStride=1)
 
 
@@ -64,13 +66,13 @@ class Grid(NamedTuple):
 
 
 class Batch:
-    """Some rows of the matrix, from row `first` on. `spare` has room for them as floats, and any method may use it.
+    """Some rows of the matrix, from row `first` on. `spare` has `width` floats for each, and any method may use it.
 
     A figure about each row, such as its sum, is held as a block of 8 equal floats. `figures` are buffers for those.
     """
 
-    def __init__(self, first: int, shape: Shape, temporaries: list[LocalTensor], widens: bool) -> None:
-        self.first, self.shape = first, shape
+    def __init__(self, first: int, shape: Shape, temporaries: list[LocalTensor], widens: bool, width: int) -> None:
+        self.first, self.shape, self._width = first, shape, width
         self.size, self.figures_size = shape.size, shape.rows * PER_BLOCK
         self.spare, *self.figures = (each.ReinterpretCast(FLOAT) for each in temporaries)
         self._widened = self.figures.pop(0) if widens else None
@@ -90,16 +92,23 @@ class Batch:
 
     def reduce(self, kind: ReduceType, figure: LocalTensor, src: LocalTensor, scale: float = 1) -> None:
         """figure = the sum or maximum of each row of scale * src, without the padding."""
-        (rows, pitch, length), spare = self.shape, self.spare
-        step(Muls, spare, src, scale, self.size)
+        (rows, pitch, length), spare, width = self.shape, self.spare, self._width
+        combine = Add if kind is ReduceType.SUM else Max
+        if width < pitch:  # Fold each piece of a row onto a copy of the first.
+            folded, piece = Grid(spare, width), Grid(src, pitch)
+            self._in_strips(Max, width, folded, piece, piece)
+            for start in range(width, length, width):
+                self._in_strips(combine, min(width, length - start), folded, folded, Grid(src[start], pitch))
+            src, length = spare, min(length, width)
+        step(Muls, spare, src, scale, rows * width)
         while length > PER_REPEAT:  # Fold the second half of each row onto the first.
             kept = -(-length // (2 * PER_REPEAT)) * PER_REPEAT
             left, right = Grid(spare, pitch), Grid(spare[kept], pitch)
-            self._in_strips(Add if kind is ReduceType.SUM else Max, length - kept, left, left, right)
+            self._in_strips(combine, length - kept, left, left, right)
             length = kept
         # Each result goes to the start of a block. A maximum comes with its index, and its stride counts such pairs.
         stride = PER_BLOCK if kind is ReduceType.SUM else PER_BLOCK // 2
-        step(ReduceRepeat, kind, figure, spare, length, rows, stride, 1, pitch // PER_BLOCK)
+        step(ReduceRepeat, kind, figure, spare, length, rows, stride, 1, width // PER_BLOCK)
         _spread(spare, figure, 0, rows)
         step(Muls, figure, spare, 1, self.figures_size)
 
@@ -157,14 +166,19 @@ class Batch:
         PipeBarrier(PIPE_V)
 
 
-def batches(frame: Frame, shape: Shape, dtype: np.dtype, figures: int) -> Iterator[Batch]:
-    """Each with room for that many `figures`. Afterwards the mask is in normal mode, with all lanes on."""
-    widens = dtype == HALF
-    sizes = [shape.pitch * FLOAT.itemsize] * (1 + widens) + [BLOCK_BYTES] * figures
-    rows, temporaries = frame.temporaries(sizes, min(shape.rows, MAX_REPEAT_TIMES))
+def batches(frame: Frame, shape: Shape, dtype: np.dtype, figures: int, may_narrow: bool = False) -> Iterator[Batch]:
+    """Each with room for that many `figures`. Afterwards the mask is in normal mode, with all lanes on.
+
+    `spare` holds whole rows, unless there is no room for one and the caller `may_narrow` it.
+    """
+    widens, width = dtype == HALF, shape.pitch
+    sizes = [shape.pitch * FLOAT.itemsize] * widens + [BLOCK_BYTES] * figures
+    if may_narrow and frame.room < width * FLOAT.itemsize + sum(sizes):
+        width = min(width, _NARROW_SPARE)
+    rows, temporaries = frame.temporaries([width * FLOAT.itemsize, *sizes], min(shape.rows, MAX_REPEAT_TIMES))
     SetMaskNorm()
     for first in range(0, shape.rows, rows):
-        yield Batch(first, shape._replace(rows=min(rows, shape.rows - first)), temporaries, widens)
+        yield Batch(first, shape._replace(rows=min(rows, shape.rows - first)), temporaries, widens, width)
     ResetMask()
 
 

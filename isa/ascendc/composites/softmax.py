@@ -41,7 +41,7 @@ def _softmax(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **
     for name, tensor in outputs.items():
         frame.writes(name, tensor, _figure_count(shape, tensor, dense=False))
 
-    for batch in batches(frame, shape, dtype, figures=2):
+    for batch in batches(frame, shape, dtype, figures=2, may_narrow=True):
         total, largest = batch.figures
         x, y = batch.load(srcTensor), batch.floats_for(dstTensor)
         batch.reduce(ReduceType.MAX, largest, x)
@@ -92,7 +92,7 @@ def _flash(op: Instruction, isUpdate: bool, **given: Any) -> None:
     for name, tensor in (outputs | factor).items():
         frame.writes(name, tensor, _figure_count(shape, tensor, dense), replaces.get(name, ()))
 
-    for batch in batches(frame, shape, dtype, figures=4):
+    for batch in batches(frame, shape, dtype, figures=4, may_narrow=True):
         (total, largest, rescale, earlier), count = batch.figures, batch.figures_size
         x, y = batch.load(src), batch.floats_for(dst)
         batch.reduce(ReduceType.MAX, largest, x)

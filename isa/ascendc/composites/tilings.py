@@ -1,7 +1,7 @@
 """Shapes and settings for the softmax and normalisation calls.
 
 On the chip, the host fills a tiling with the shape and with a plan for cutting it up. Here each call makes its own
-plan, so a tiling has only the fields that affect the result.
+plan. A tiling takes the fields of the vendor's plan by name, and they are ignored.
 """
 
 from enum import Enum
@@ -16,6 +16,56 @@ __all__ = [
 ]  # fmt: skip
 
 
+@define(kw_only=True)
+class _SoftMaxPlan:
+    srcSize: U32 = 0
+    outMaxM: U32 = 0
+    outMaxK: U32 = 0
+    outMaxSize: U32 = 0
+    splitM: U32 = 0
+    splitK: U32 = 0
+    splitSize: U32 = 0
+    reduceM: U32 = 0
+    reduceK: U32 = 0
+    reduceSize: U32 = 0
+    rangeM: U32 = 0
+    tailM: U32 = 0
+    tailSplitSize: U32 = 0
+    tailReduceSize: U32 = 0
+
+
+@define(kw_only=True)
+class _RmsNormPlan:
+    mainBshLength: U32 = 0
+    mainBsLength: U32 = 0
+    mainBsLengthAlign: U32 = 0
+    loopRound: U32 = 0
+    inputTailPos: U32 = 0
+    tailBshLength: U32 = 0
+    tailBsLength: U32 = 0
+
+
+@define(kw_only=True)
+class _LayerNormPlan:
+    inputXSize: U32 = 0
+    meanVarSize: U32 = 0
+    numberOfTmpBuf: U32 = 0
+    varianceTmpTensorPos: U32 = 0
+    varianceTmpTensorSize: U32 = 0
+    tmpBufSize: U32 = 0
+    oneTmpSize: U32 = 0
+    firstTmpStartPos: U32 = 0
+    secondTmpStartPos: U32 = 0
+    thirdTmpStartPos: U32 = 0
+    loopRound: U32 = 0
+    inputRoundSize: U32 = 0
+    inputTailSize: U32 = 0
+    inputTailPos: U32 = 0
+    meanVarRoundSize: U32 = 0
+    meanVarTailSize: U32 = 0
+    meanVarTailPos: U32 = 0
+
+
 @define
 class SoftMaxShapeInfo:
     """`srcM` rows of `srcK` elements, padding included. The first `oriSrcK` of each row are data."""
@@ -27,7 +77,7 @@ class SoftMaxShapeInfo:
 
 
 @define
-class SoftMaxTiling:
+class SoftMaxTiling(_SoftMaxPlan):
     """It may be left empty. It gives the shape only where nothing else does."""
 
     srcM: U32 = 0
@@ -52,7 +102,7 @@ class SoftmaxConfig:
 
 
 @define
-class RmsNormTiling:
+class RmsNormTiling(_RmsNormPlan):
     """`bLength * sLength` rows of `hLength` elements, of which `originalHLength` are data. A 0 is worked out."""
 
     bLength: U32 = 0
@@ -63,19 +113,33 @@ class RmsNormTiling:
 
 
 @define
-class LayerNormTiling:
-    """As RmsNormTiling. `lastDimValueBack` is 1 / originalHLength."""
+class LayerNormTiling(_LayerNormPlan):
+    """As RmsNormTiling. `lastDimValueBack` is 1 / originalHLength, and the fields after it are ignored."""
 
     bLength: U32 = 0
     sLength: U32 = 0
     hLength: U32 = 0
     originalHLength: U32 = 0
     lastDimValueBack: Scalar = 0.0
+    meanTmpTensorPos: U32 = 0
+    meanTmpTensorSize: U32 = 0
+    bshCurLength: U32 = 0
+    bsCurLength: U32 = 0
 
 
 @define
-class LayerNormSeparateTiling:
-    """Empty: the forms that take it have their shape from LayerNormPara."""
+class LayerNormSeparateTiling(_LayerNormPlan):
+    """Every field is ignored: the forms that take it have their shape from LayerNormPara."""
+
+    aLength: U32 = 0
+    rLength: U32 = 0
+    halfAddRepeatTimes: U32 = 0
+    rHeadLength: U32 = 0
+    k2Rec: Scalar = 0.0
+    k2RRec: Scalar = 0.0
+    arCurLength: U32 = 0
+    aCurLength: U32 = 0
+    rValueBack: Scalar = 0.0
 
 
 @define
