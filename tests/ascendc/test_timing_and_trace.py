@@ -73,6 +73,37 @@ def test_buffers_go_by_the_users_names():
     assert event.operands == {"dst": "out#0[0]", "src0": "in_x#0[0]", "src1": "in_y#0[0]"}
 
 
+@pytest.mark.parametrize(
+    ("name", "call", "steps"),
+    [
+        ("ReduceSum", lambda t, g: ac.ReduceSum(t, t[64], t[128], 64), {"wait"}),
+        ("ReduceMax", lambda t, g: ac.ReduceMax(t, t[64], t[128], 64), {"wait"}),
+        ("SyncAll", lambda t, g: ac.SyncAll(), {"drain", "signal"}),
+        ("SyncAll", lambda t, g: ac.SyncAll(g, t.ReinterpretCast(np.int32)), {"drain", "signal", "poll"}),
+        ("IBSet", lambda t, g: ac.IBSet(g, t.ReinterpretCast(np.int32), 0, 0), {"drain", "signal", "poll"}),
+    ],
+)
+def test_a_call_is_one_event_of_its_name(name, call, steps):
+    run = Machine("ascend910b").run(lambda x: call(local(np.float32), global_tensor(x)), np.zeros(8, np.int32))
+    names = [event.name for event in run.trace]
+    assert names.count(name) == 1 and set(names) == {name, *(f"{name}.{step}" for step in steps)}
+    assert all(event.operands for event in run.trace)
+
+
+def test_a_struct_shows_its_changed_fields_by_name():
+    def kernel(x):
+        padding = ac.DataCopyPadExtParams(True, 0, 2, 0)
+        ac.DataCopyPad(local(np.float16), global_tensor(x), ac.DataCopyExtParams(1, 22, 0, 0, 0), padding)
+
+    [event] = Machine("ascend910b").run(kernel, np.zeros(16, np.float16)).trace
+    rows = {"blockCount": 1, "blockLen": 22, "srcStride": 0, "dstStride": 0}
+    assert event.config == rows | {"isPad": "True", "rightPadding": 2}
+
+
+def test_what_happens_at_exit_has_a_scope():
+    assert {event.name for event in add(1, 2).trace if event.scope == "kernel exit"} == {"FreeAllEvent", "Destroy"}
+
+
 def test_help_lists_every_form():
     text = pydoc.render_doc(ac.VectorPadding)
     assert "VectorPadding(dst, src, padMode, padSide, mask, repeatTime, repeatParams, *, isSetMask=True)" in text

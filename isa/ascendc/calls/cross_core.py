@@ -83,6 +83,12 @@ def take_over(op: Instruction, notices: Collection[Notice]) -> None:
     op.record(Await(tuple(each.moment for each in handovers)) if handovers else None)
 
 
+def drain_pipes(op: Instruction) -> None:
+    """The step of a call that waits until every pipe has completed its work."""
+    with op.step("drain"):
+        wait_for_all_pipes(op)
+
+
 def refuse_cube(op: Instruction, isAIVOnly: bool) -> None:
     if not isAIVOnly:
         op.fail("unsupported", "isAIVOnly=False takes in the cube cores, which are not modelled", "leave it True")
@@ -131,8 +137,10 @@ def _(op: Instruction, *, isAIVOnly: bool = True) -> None:
     if CrossCoreSetFlag.types_on(op.chip) is None:
         message = f"{op.chip.name} cannot synchronise cores in hardware"
         op.fail("unsupported", message, "use SyncAll(gmWorkspace, ubWorkspace)")
-    wait_for_all_pipes(op)
-    _set(op, SYNC_ALL_FLAG, STORE)
+    op.operands["flagId"] = SYNC_ALL_FLAG
+    drain_pipes(op)
+    with op.step("signal"):
+        _set(op, SYNC_ALL_FLAG, STORE)
     _wait(op, SYNC_ALL_FLAG, "reach SyncAll", "every block must call SyncAll, and equally often")
 
 

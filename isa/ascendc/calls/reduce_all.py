@@ -132,7 +132,10 @@ def _store(op: Instruction, dst: LocalTensor, result: Data, alignment: int) -> N
 
 def _wait_for_vector_pipe(op: Instruction) -> None:
     """The vendor's code fetches the result with the scalar unit, which so stalls until the vector pipe is done."""
-    Instruction(op.name, SCALAR).record(Barrier((VECTOR,)))
+    wait = Instruction(op.name, SCALAR)
+    wait.operands["pipe"] = VECTOR
+    with wait.step("wait"):
+        wait.record(Barrier((VECTOR,)))
 
 
 ReduceSum = Call(

@@ -17,7 +17,7 @@ from ..core.storage import Region, address_of, home_of
 from ..core.table import call
 from ..operands.tensors import GlobalTensor, LocalTensor
 from ..ordering.races import Races
-from .cross_core import Notice, SyncAll, help_with_hang, refuse_cube, take_over
+from .cross_core import Notice, SyncAll, drain_pipes, help_with_hang, refuse_cube, take_over
 from .sync import wait_for_all_pipes
 
 __all__ = ["IBSet", "IBWait", "InitDetermineComputeWorkspace", "NotifyNextBlock", "WaitPreBlock"]
@@ -38,7 +38,7 @@ class _Slots:
         if op.same_type(gmWorkspace=shared, ubWorkspace=local) != np.int32:
             op.fail("bad-argument", f"the workspaces must be int32, not {shared.dtype}")
         self._op, self._shared, self._local, self._count = op, shared[first * _WORDS], local, count
-        wait_for_all_pipes(op)
+        drain_pipes(op)
         self._fetch()
         home, start = home_of(shared), address_of(self._shared)
         self.values = home.bytes[start : start + count * BLOCK_BYTES].view(np.int32)[::_WORDS]
@@ -56,7 +56,8 @@ class _Slots:
         notice = self._posts[address, value] = Notice.after(op, STORE)
         if value > 2:  # Counts only rise, and nobody is more than one behind.
             self._posts.pop((address, value - 2), None)
-        op.record(Transfer(size, 1, notice.handover.moment))
+        with op.step("signal"):
+            op.record(Transfer(size, 1, notice.handover.moment))
 
     def posted(self, slot: int, value: int) -> Notice | None:
         return self._posts.get((self._address + slot * BLOCK_BYTES, value))
@@ -68,14 +69,15 @@ class _Slots:
         """The last poll: the one that comes after all these posts."""
         take_over(self._op, [each for each in notices if each])
         self._fetch()
-        wait_for_all_pipes(self._op)
+        drain_pipes(self._op)
 
     def _fetch(self) -> None:
         op, size = self._op, self._count * BLOCK_BYTES
         op.pipe = LOAD
         with op.state.part(Races).unchecked():
             op.write(Region("ubWorkspace", self._local, size), op.read(Region("gmWorkspace", self._shared, size)))
-        op.record(Transfer(size, 1))
+        with op.step("poll"):
+            op.record(Transfer(size, 1))
 
 
 @SyncAll.form("workspace")
@@ -136,7 +138,7 @@ def _flip(op: Instruction, shared: GlobalTensor, local: LocalTensor, block: int,
         op.report("flags", "it passes without an IBSet, because the workspace already held 1", _ZERO_IT)
     slot.proceed([notice])
     slot.post(0, to)
-    wait_for_all_pipes(op)
+    drain_pipes(op)
 
 
 @call(SCALAR, on_every_chip=True)

@@ -39,7 +39,7 @@ def missing(name: str, known: Collection[str]) -> Any:
     # `from ... import` would replace an AttributeError with a message of its own.
     if sys._getframe(2).f_code.co_name == "_handle_fromlist":
         raise ImportError(sentence)
-    refuse(sentence)
+    return refuse(sentence)
 
 
 def suggestion(name: str, known: Collection[str]) -> str:

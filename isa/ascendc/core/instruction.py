@@ -1,10 +1,10 @@
 """One call in progress: its way to findings, to memory and to the trace."""
 
-from enum import Enum
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, NoReturn
 
-import attrs
 import numpy as np
 
 from ....emulator.chips.ascend import ANY_TYPE
@@ -22,8 +22,9 @@ from ..undefined.origins import CODE, FRESH, distinct
 from ..undefined.shadow import Shadow
 from . import access
 from .alu import is_integer
+from .details import details_of
 from .state import BLOCK_BYTES, VectorCore
-from .storage import MemoryMap, Region, Tensor, home_of, place, type_name
+from .storage import MemoryMap, Region, Tensor, home_of, type_name
 
 SCRATCH_BYTES = 8 * 1024
 
@@ -34,7 +35,7 @@ class Instruction:
     The event that `record` makes shows `operands`, `settings`, and `lanes`, which is the last thing written.
     """
 
-    __slots__ = ("chip", "form", "lanes", "listed_as", "name", "operands", "pipe", "settings", "state")
+    __slots__ = ("_step", "chip", "form", "lanes", "listed_as", "name", "operands", "pipe", "settings", "state")
 
     def __init__(self, name: str, pipe: str = SCALAR, listed_as: str = "") -> None:
         self.state = current_state(VectorCore, name)
@@ -46,6 +47,7 @@ class Instruction:
         self.operands: dict[str, Any] = {}
         self.settings: dict[str, Any] = {}
         self.lanes: Lanes | None = None
+        self._step = ""
 
     @property
     def title(self) -> str:
@@ -138,22 +140,18 @@ class Instruction:
 
     def record(self, work: Work = None) -> None:
         """Emit the event, once its effects are complete. Other cores may run before this returns."""
-        fields, details = [], []
-        for name, value in self.settings.items():
-            fields.append((name, "bits" if name == "mask" else "setting", ""))
-            details.append(_plain(value))
-        for name, value in self.operands.items():
-            if name in self.settings:
-                continue
-            if isinstance(value, Tensor):
-                fields.append((name, "place", ""))
-                details.append(place(value))
-            else:
-                detail = _plain(value)
-                dtype = type_name(value.dtype) if isinstance(value, np.generic) else ""
-                fields.append((name, "setting" if isinstance(detail, tuple) else "scalar", dtype))
-                details.append(detail)
-        self.state.core.emit(_operation(self.name, self.pipe, tuple(fields)), work, tuple(details), self.lanes)
+        shown = dict(details_of(self.settings, self.operands))
+        name = f"{self.name}.{self._step}" if self._step else self.name
+        self.state.core.emit(_operation(name, self.pipe, tuple(shown)), work, tuple(shown.values()), self.lanes)
+
+    @contextmanager
+    def step(self, what: str) -> Iterator[None]:
+        """Name the events recorded inside `Call.what`, so that a call has only one event of its own name."""
+        self._step = what
+        try:
+            yield
+        finally:
+            self._step = ""
 
     def record_barrier(self) -> None:
         """`record` for the scalar unit, which waits until every pipe has completed its work."""
@@ -173,18 +171,3 @@ def _spell(source: str, destination: str) -> str:
 @cache
 def _operation(name: str, pipe: str, fields: tuple[tuple[str, FieldKind, str], ...]) -> Operation:
     return Operation(name, pipe, tuple(Field(*each) for each in fields))
-
-
-def _plain(value: Any) -> Any:
-    """A number, a word or a tuple of integers, which is all that a trace holds."""
-    if type(value) in (int, float, str):
-        return value
-    if isinstance(value, Enum | np.dtype):
-        return value.name
-    if isinstance(value, Tensor):
-        return Field("", "place").show(place(value))
-    if isinstance(value, bool | np.generic):
-        return int(value) if isinstance(value, bool | np.bool_ | np.integer) else float(value.item())
-    items = attrs.astuple(value, recurse=False) if attrs.has(type(value)) else value
-    parts = tuple(map(_plain, items))
-    return parts if all(type(part) is int for part in parts) else f"({', '.join(map(str, parts))})"

@@ -18,10 +18,10 @@ class DataCopyParams:
     DataCopyExtParams. `srcStride` and `dstStride` are the gaps' older names.
     """
 
-    blockCount: _Rows
-    blockLen: U16
-    srcGap: U16
-    dstGap: U16
+    blockCount: _Rows = 1
+    blockLen: U16 = 0
+    srcGap: U16 = 0
+    dstGap: U16 = 0
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Python's operators on a tensor. C++ has none, and `tensor[i]` is easily taken for an element, so each is a finding."""
+"""Python's operators on a tensor. Each is a finding: C++ has none, and `tensor[i]` looks like an element."""
 
 from collections.abc import Callable
 from typing import Any, NoReturn

@@ -20,7 +20,13 @@ class _Live:
 
     def __init__(self, state: VectorCore) -> None:
         self.pipe: TPipe | None = None
-        state.at_exit.append(lambda: self.pipe.Destroy() if self.pipe else None)
+        self._core = state.core
+        state.at_exit.append(self._destroy)
+
+    def _destroy(self) -> None:
+        if self.pipe is not None:
+            with self._core.scoped("kernel exit"):
+                self.pipe.Destroy()
 
 
 class TPipe:
