@@ -7,7 +7,7 @@ from ..core.instruction import Instruction
 from .formula import Value, exp
 from .lanewise import lanewise
 
-__all__ = ["FasterGelu", "Gelu", "Sigmoid", "Silu", "SwiGLU", "Swish"]
+__all__ = ["FasterGelu", "GeGLU", "Gelu", "Sigmoid", "Silu", "SwiGLU", "Swish"]
 
 _gelu_like = lanewise(
     "dstLocal srcLocal [sharedTmpBuffer] dataSize", templates=("highPrecision", "highPerformance"), in_place=True
@@ -16,6 +16,12 @@ _gelu_like = lanewise(
 
 def _swish(x: Value, beta: Any) -> Value:
     return x / (1 + exp(x * -float(beta)))
+
+
+def _gelu(x: Value) -> Value:
+    # (1 + tanh(u)) / 2 is 1 / (1 + exp(-2u)), which does not cancel for negative u.
+    scale = -2 * math.sqrt(2 / math.pi)
+    return x / (1 + exp((x * x * (0.044715 * scale) + scale) * x))
 
 
 @lanewise()
@@ -46,9 +52,13 @@ def SwiGLU(op: Instruction, x: Value, gate: Value, beta: Any) -> Value:
 @_gelu_like
 def Gelu(op: Instruction, x: Value) -> Value:
     """GELU in its tanh form: dst = src / 2 * (1 + tanh(sqrt(2 / pi) * (src + 0.044715 * src ** 3)))"""
-    # (1 + tanh(u)) / 2 is 1 / (1 + exp(-2u)), which does not cancel for negative u.
-    scale = -2 * math.sqrt(2 / math.pi)
-    return x / (1 + exp((x * x * (0.044715 * scale) + scale) * x))
+    return _gelu(x)
+
+
+@lanewise("dstTensor srcTensor0 srcTensor1 [sharedTmpBuffer] [calCount]")
+def GeGLU(op: Instruction, x: Value, gate: Value) -> Value:
+    """dst = src0 * Gelu(src1)"""
+    return x * _gelu(gate)
 
 
 @_gelu_like

@@ -14,14 +14,13 @@ from ..calls.fill import Brcb, BrcbRepeatParams, CreateVecIndex
 from ..calls.gather import Gather
 from ..calls.logic import Or
 from ..calls.masks import ResetMask, SetMaskCount, SetMaskNorm
-from ..calls.sync import SetFlag, WaitFlag
 from ..core.instruction import Instruction
 from ..core.kinds import S32, U32
 from ..core.state import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES
-from ..operands.enums import MAX_REPEAT_TIMES, HardEvent
+from ..operands.enums import MAX_REPEAT_TIMES
 from ..operands.repeat_params import CopyRepeatParams
 from ..operands.tensors import LocalTensor
-from .frame import BYTE, FLOAT, FLOATS, HALF, INT, SHARED, Frame, add_forms, composite, step, type_among
+from .frame import BYTE, FLOAT, FLOATS, HALF, INT, SHARED, Frame, add_forms, composite, step, type_among, values_of
 
 __all__ = ["BroadCast", "Broadcast"]
 
@@ -82,9 +81,7 @@ def _repeat(frame: Frame, dst: LocalTensor, src: LocalTensor, total: int, count:
         bits = src.ReinterpretCast(np.uint16)
         step(Or, dst.ReinterpretCast(np.uint16), bits, bits, total * dst.dtype.itemsize // 2)
     elif count == 1:
-        _order(frame.op, HardEvent.V_S)
-        value = src.GetValue(0)
-        _order(frame.op, HardEvent.S_V)
+        [value] = values_of(frame.op, src, 1)
         step(Duplicate, dst, value, total)
     elif axis == 0:
         _double_rows(dst, src, total, count)
@@ -92,12 +89,6 @@ def _repeat(frame: Frame, dst: LocalTensor, src: LocalTensor, total: int, count:
         _copy_blocks(frame, dst, src, count, total // count)
     else:
         _gather(frame, dst, src, total, total // count)
-
-
-def _order(op: Instruction, event: HardEvent) -> None:
-    number = op.state.flags.lowest_free(event.name).id
-    SetFlag(event, number)
-    WaitFlag(event, number)
 
 
 def _double_rows(dst: LocalTensor, src: LocalTensor, total: int, done: int) -> None:

@@ -85,6 +85,11 @@ class Step(NamedTuple):
     def sources(self) -> set[int]:
         return {each.number for each in self.arguments if isinstance(each, Value)}
 
+    @property
+    def widens(self) -> bool:
+        """Then it cannot work in place."""
+        return self.call is Cast and self.dtype.itemsize > self.arguments[0].dtype.itemsize
+
 
 class Program:
     """Steps in the order in which Python evaluated them. The last gives the result."""
@@ -97,6 +102,9 @@ class Program:
         self.steps.append(Step(call, dtype, arguments))
         return Value(self, len(self.steps) - 1, dtype)
 
+    def inputs(self, *dtypes: np.dtype) -> list[Value]:
+        return [Value(self, number, dtype) for number, dtype in enumerate(dtypes, -len(dtypes))]
+
     def constant(self, value: Any, dtype: np.dtype) -> Value:
         return self.add(Duplicate, dtype, value)
 
@@ -106,9 +114,10 @@ class Program:
         slots: list[int] = []
         busy: set[int] = set()
         for number, each in enumerate(self.steps[:-1]):
-            busy -= {slots[source] for source in each.sources if source >= 0 and last_reader[source] == number}
-            slots.append(min(set(range(len(busy) + 1)) - busy))
-            busy.add(slots[-1])
+            done = {slots[source] for source in each.sources if source >= 0 and last_reader[source] == number}
+            taken = busy if each.widens else busy - done
+            slots.append(min(set(range(len(taken) + 1)) - taken))
+            busy = busy - done | {slots[-1]}
         return slots
 
     def issue(self, places: Sequence[LocalTensor], count: int) -> None:

@@ -7,20 +7,21 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..calls.sync import PIPE_V, PipeBarrier
+from ..calls.sync import PIPE_V, PipeBarrier, SetFlag, WaitFlag
 from ..core import access
 from ..core.instruction import Instruction
 from ..core.kinds import kind_of
 from ..core.state import BLOCK_BYTES, VectorCore, whole_blocks
-from ..core.storage import MemoryMap, Region, address_of
+from ..core.storage import MemoryMap, Region, address_of, element_bits
 from ..core.table import Call, Form, Parameter
+from ..operands.enums import HardEvent
 from ..operands.tensors import LocalTensor, tensor_in
 from ..shapes.overlap import forbid_overlap
 from ..undefined.shadow import Shadow
 
 __all__ = []
 
-BYTE, HALF, FLOAT, INT = map(np.dtype, (np.uint8, np.float16, np.float32, np.int32))
+BYTE, HALF, FLOAT, SHORT, INT = map(np.dtype, (np.uint8, np.float16, np.float32, np.int16, np.int32))
 FLOATS = (HALF, FLOAT)
 SHARED = "sharedTmpBuffer"
 
@@ -48,11 +49,14 @@ def add_forms(
         with op.state.core.scoped(op.name):
             result = body(op, **(dict.fromkeys(names_in(signature)) | arguments))
         for region in op.state.part(_Temporaries).by_call.pop(op, ()):
-            mark = op.undefined("its temporaries", f"keep nothing in {SHARED} across the call")
+            mark = op.undefined("its temporaries", f"keep nothing in {region.name} across the call")
             op.state.part(Shadow).spoil(region, mark)
         return result
 
-    keywords = [Parameter(name, kind_of(type(value)), value, is_template=True) for name, value in templates.items()]
+    keywords = [
+        Parameter(name, kind_of(kinds.get(name, type(value))), value, is_template=True)
+        for name, value in templates.items()
+    ]
     choices = [("", word.strip("[]")) if word.startswith("[") else (word,) for word in signature.split()]
     for names in product(*choices):
         parameters = [Parameter(name, kind_of(kinds.get(name, LocalTensor))) for name in names if name]
@@ -69,6 +73,20 @@ def step(call: Call, *args: Any, **templates: Any) -> None:
     PipeBarrier(PIPE_V)
 
 
+def values_of(op: Instruction, tensor: LocalTensor, count: int) -> list[Any]:
+    """The first elements as scalars. The scalar unit takes its turn between the vector calls before and after."""
+    _order(op, HardEvent.V_S)
+    values = [tensor.GetValue(index) for index in range(count)]
+    _order(op, HardEvent.S_V)
+    return values
+
+
+def _order(op: Instruction, event: HardEvent) -> None:
+    number = op.state.flags.lowest_free(event.name).id
+    SetFlag(event, number)
+    WaitFlag(event, number)
+
+
 def type_among(op: Instruction, offered: Sequence[np.dtype], **tensors: LocalTensor) -> np.dtype:
     """The one element type of these operands."""
     dtype = op.same_type(**tensors)
@@ -81,13 +99,15 @@ def type_among(op: Instruction, offered: Sequence[np.dtype], **tensors: LocalTen
 class Frame:
     """The operands of one call. Each is checked here first, so that a finding speaks of what the user wrote."""
 
-    def __init__(self, op: Instruction, shared: LocalTensor | None = None) -> None:
+    def __init__(self, op: Instruction, shared: LocalTensor | None = None, shared_name: str = SHARED) -> None:
         self.op = op
-        self._shared = shared
+        self._shared, self._shared_name = shared, shared_name
         self._operands: list[Region] = []
         self._taken = 0
         if shared is not None and shared.dtype != BYTE:
-            op.fail("bad-argument", f"{SHARED} must hold uint8, not {shared.dtype}", "use ReinterpretCast(np.uint8)")
+            op.fail(
+                "bad-argument", f"{shared_name} must hold uint8, not {shared.dtype}", "use ReinterpretCast(np.uint8)"
+            )
 
     def reads(self, name: str, tensor: LocalTensor, count: int) -> Region:
         return self._admit(name, tensor, count, writing=False)
@@ -119,12 +139,13 @@ class Frame:
             self._too_small(self._taken + least, self._taken + most)
         units = wanted if room >= most else room // least * multiple
         starts = list(accumulate((whole_blocks(size * units) for size in sizes), initial=0))
-        self.op.state.part(_Temporaries).by_call.setdefault(self.op, []).append(self.writes(SHARED, space, starts[-1]))
+        used = self.writes(self._shared_name, space, starts[-1])
+        self.op.state.part(_Temporaries).by_call.setdefault(self.op, []).append(used)
         self._taken += starts[-1]
         return units, [space[start] for start in starts[:-1]]
 
     def _admit(self, name: str, tensor: LocalTensor, count: int, writing: bool) -> Region:
-        region = Region(name, tensor, count * tensor.dtype.itemsize)
+        region = Region(name, tensor, count * element_bits(tensor.dtype) // 8)
         if count:
             access._admit(self.op, region, *region.extent(), writing)
             self._operands.append(region)
@@ -144,6 +165,6 @@ class Frame:
         room = self._space.GetSize()
         need = f"it needs at least {least} bytes for temporaries ({most} to finish in one pass)"
         if self._shared is not None:
-            self.op.fail("bad-argument", f"{need}, but {SHARED} has {room}", "make it larger")
+            self.op.fail("bad-argument", f"{need}, but {self._shared_name} has {room}", "make it larger")
         message = f"{need}, but only {room} are free at the end of {self.op.chip.name}'s unified buffer"
-        self.op.fail("ub-capacity", message, f"use smaller tiles, or pass a {SHARED}")
+        self.op.fail("ub-capacity", message, f"use smaller tiles, or pass a {self._shared_name}")

@@ -1,7 +1,8 @@
 """The shape of a high-level call that works out each lane of its destination from the same lane of its sources."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..core import access
 from ..core.instruction import Instruction
 from ..core.kinds import U32, Scalar
 from ..core.state import BLOCK_BYTES
-from ..core.storage import Region, home_of
+from ..core.storage import Region, element_bits, home_of
 from ..core.table import Call, meaning_of
 from ..operands.tensors import LocalTensor
 from ..shapes.overlap import may_meet
@@ -21,6 +22,14 @@ __all__ = []
 
 Formula = Callable[..., Value]
 _COUNTS = ("calCount", "dataSize")
+
+
+class Stretch(NamedTuple):
+    """Lanes that lie side by side in every operand, and the program that works them out."""
+
+    program: Program
+    dst: LocalTensor
+    sources: list[LocalTensor]
 
 
 def add_lanewise_forms(
@@ -54,7 +63,7 @@ def add_lanewise_forms(
         written = frame.writes(names[0], dst, count, may_replace=sources if in_place else ())
 
         program, widened = Program(), widens and dtype == HALF
-        inputs = {name: Value(program, number, dtype) for number, name in enumerate(sources, -len(sources))}
+        inputs = dict(zip(sources, program.inputs(*[dtype] * len(sources)), strict=True))
         if widened:
             inputs = {name: value.cast(FLOAT) for name, value in inputs.items()}
         result = formula(op, *(inputs.get(name, arguments[name]) for name in operands))
@@ -63,7 +72,7 @@ def add_lanewise_forms(
         dst_is_spare = not widened and not any(may_meet(written, each) for each in read)
         limit = program.largest_input if count else None
         sizes = None if limit is None else np.max([_magnitudes(each) for each in read], axis=0)
-        _in_chunks(frame, program, dst, list(sources.values()), count, dst_is_spare)
+        in_chunks(frame, [Stretch(program, dst, list(sources.values()))], count, dst_is_spare)
         if limit is not None and sizes is not None:
             _void_beyond(op, limit, sizes, written)
 
@@ -103,14 +112,17 @@ def _void_beyond(op: Instruction, limit: float, sizes: np.ndarray, dst: Region) 
         op.state.part(Shadow).spoil(lanes(too_large), op.undefined(f"the result of inputs beyond +-{limit}", help))
 
 
-def _in_chunks(
-    frame: Frame, program: Program, dst: LocalTensor, sources: list[LocalTensor], count: int, dst_is_spare: bool
-) -> None:
-    """Run the program on as many lanes at a time as there are temporaries for. A spare dst is the first of them."""
+def in_chunks(frame: Frame, stretches: Sequence[Stretch], count: int, dst_is_spare: bool = False) -> None:
+    """Run each stretch of `count` lanes, as many at a time as there are temporaries for. A spare dst is one of those.
+
+    The stretches' programs may differ only in their scalars.
+    """
+    program, dst, sources = stretches[0]
     slots = program.slots()
     sizes = [FLOAT.itemsize] * (len(set(slots)) - dst_is_spare)
-    lanes, temporaries = frame.temporaries(sizes, count, multiple=BLOCK_BYTES // dst.dtype.itemsize)
-    for start in range(0, count, lanes):
+    narrowest = min(element_bits(each.dtype) for each in (dst, *sources))
+    lanes, temporaries = frame.temporaries(sizes, count, multiple=8 * BLOCK_BYTES // narrowest)
+    for (program, dst, sources), start in product(stretches, range(0, count, lanes)):
         buffers = [dst[start], *temporaries] if dst_is_spare else temporaries
         places = [*(buffers[slot] for slot in slots), dst[start], *(source[start] for source in sources)]
         program.issue(places, min(lanes, count - start))

@@ -1,4 +1,4 @@
-"""Rounding to whole numbers, which stay floats."""
+"""Rounding to whole numbers, which stay floats, and what that leaves over."""
 
 from ..calls.cast import RoundMode
 from ..core.instruction import Instruction
@@ -6,7 +6,7 @@ from .formula import Value, magnitude_below, undefined_beyond, where
 from .frame import FLOAT, INT
 from .lanewise import lanewise
 
-__all__ = ["Ceil", "Floor", "Round", "Trunc"]
+__all__ = ["Ceil", "Floor", "Fmod", "Frac", "Round", "Trunc"]
 
 _COUNTED = "dstTensor srcTensor [sharedTmpBuffer] calCount"
 _ZERO = "a result of zero is +0, as from Cast."
@@ -44,3 +44,15 @@ def Round(op: Instruction, x: Value) -> Value:
 def Trunc(op: Instruction, x: Value) -> Value:
     """dst = src rounded toward zero"""
     return _whole(op, x, RoundMode.CAST_TRUNC)
+
+
+@lanewise()
+def Frac(op: Instruction, x: Value) -> Value:
+    """dst = src - Trunc(src), within the range of Trunc"""
+    return x - _whole(op, x, RoundMode.CAST_TRUNC)
+
+
+@lanewise("dstTensor src0Tensor src1Tensor [sharedTmpBuffer] [calCount]")
+def Fmod(op: Instruction, x: Value, y: Value) -> Value:
+    """dst = src0 - Trunc(src0 / src1) * src1, within the range of Trunc. Each step rounds, unlike in C's fmod"""
+    return x - _whole(op, x / y, RoundMode.CAST_TRUNC) * y

@@ -1,4 +1,4 @@
-"""SoftMax, and SoftmaxFlashV2, which takes its rows a piece at a time."""
+"""SoftMax and its relatives. SoftmaxFlashV2 takes its rows a piece at a time."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....emulator.timing.pipes import SCALAR
-from ..calls.arithmetic import Add, Div, Exp, Max, Mul, Sub
+from ..calls.arithmetic import Add, Div, Exp, Ln, Max, Mul, Muls, Sub
 from ..core.instruction import Instruction
 from ..core.kinds import U32
 from ..core.state import BLOCK_BYTES, whole_blocks
@@ -17,11 +17,13 @@ from ..operands.tensors import LocalTensor
 from ..shapes.reduction import ReduceType
 from .frame import BYTE, FLOAT, FLOATS, SHARED, Frame, add_forms, composite, step, type_among
 from .rows import Batch, Shape, batches
-from .tilings import SoftmaxConfig, SoftmaxMode, SoftMaxShapeInfo, SoftMaxTiling
+from .tilings import LogSoftMaxTiling, SoftmaxConfig, SoftmaxMode, SoftMaxShapeInfo, SoftMaxTiling
 
-__all__ = ["SoftMax", "SoftMaxFlashV2TilingFunc", "SoftmaxFlashV2"]
+__all__ = ["LogSoftMax", "SimpleSoftMax", "SoftMax", "SoftMaxFlashV2TilingFunc", "SoftmaxFlashV2"]
 
 SoftMax = composite("SoftMax", "Each row of dst = exp(src - its maximum) / the sum of those")
+SimpleSoftMax = composite("SimpleSoftMax", "Each row of dst = exp(src - the given maximum) / the given sum")
+LogSoftMax = composite("LogSoftMax", "dst = the logarithm of SoftMax(src) to base 10, not to base e")
 SoftmaxFlashV2 = composite(
     "SoftmaxFlashV2", "Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"
 )
@@ -30,8 +32,7 @@ SoftmaxFlashV2 = composite(
 def _softmax(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **given: Any) -> None:
     dtype = type_among(op, FLOATS, dstTensor=dstTensor, srcTensor=srcTensor)
     shape = _shape(op, srcTensor, **given)
-    if _is_dense(given["config"]):
-        op.fail("unsupported", "config.mode must be SOFTMAX_NORMAL")
+    _forbid_dense(op, given["config"])
     outputs = {name: given[name] for name in ("sumTensor", "maxTensor") if name in given}
     frame = Frame(op, given[SHARED])
     frame.reads("srcTensor", srcTensor, shape.size)
@@ -42,14 +43,60 @@ def _softmax(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **
         frame.writes(name, tensor, _figure_count(shape, tensor, dense=False))
 
     for batch in batches(frame, shape, dtype, figures=2, may_narrow=True):
-        total, largest = batch.figures
-        x, y = batch.load(srcTensor), batch.floats_for(dstTensor)
-        batch.reduce(ReduceType.MAX, largest, x)
-        _exponentials(batch, y, total, x, largest)
-        batch.by_row(Div, y, y, total)
+        _shares(batch, dstTensor, srcTensor, *outputs.values())
         batch.store(dstTensor)
-        for tensor, figure in zip(outputs.values(), (total, largest), strict=False):
-            batch.store_figure(tensor, figure, dense=False)
+
+
+def _log_softmax(op: Instruction, dst: LocalTensor, src: LocalTensor, **given: Any) -> None:
+    outputs = {name: given[name] for name in ("sum", "max")}
+    dtype = type_among(op, FLOATS, dst=dst, src=src, **outputs)
+    shape = _shape(op, src, config=SoftmaxConfig(), isBasicBlock=False, **given)
+    frame = Frame(op, given[SHARED])
+    frame.reads("src", src, shape.size)
+    frame.writes("dst", dst, shape.size)
+    for name, tensor in outputs.items():
+        frame.writes(name, tensor, _figure_count(shape, tensor, dense=False))
+
+    for batch in batches(frame, shape, dtype, figures=2, may_narrow=True):
+        y = _shares(batch, dst, src, *outputs.values())
+        step(Ln, y, y, batch.size)
+        step(Muls, y, y, math.log10(math.e), batch.size)
+        batch.store(dst)
+
+
+def _simple_softmax(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **given: Any) -> None:
+    dtype = type_among(op, FLOATS, dstTensor=dstTensor, srcTensor=srcTensor)
+    shape = _shape(op, srcTensor, **given)
+    _forbid_dense(op, given["config"])
+    inputs = {name: given[name] for name in ("inSumTensor", "inMaxTensor")}
+    _check_figure_types(op, dtype, inputs)
+    frame = Frame(op, given[SHARED])
+    frame.reads("srcTensor", srcTensor, shape.size)
+    for name, tensor in inputs.items():
+        frame.reads(name, tensor, _figure_count(shape, tensor, dense=False))
+    frame.writes("dstTensor", dstTensor, shape.size, may_replace=["srcTensor"])
+
+    for batch in batches(frame, shape, dtype, figures=1, may_narrow=True):
+        [figure] = batch.figures
+        x, y = batch.load(srcTensor), batch.floats_for(dstTensor)
+        batch.load_figure(figure, inputs["inMaxTensor"], dense=False)
+        batch.by_row(Sub, y, x, figure)
+        step(Exp, y, y, batch.size)
+        batch.load_figure(figure, inputs["inSumTensor"], dense=False)
+        batch.by_row(Div, y, y, figure)
+        batch.store(dstTensor)
+
+
+def _shares(batch: Batch, dst: LocalTensor, src: LocalTensor, *sum_and_max: LocalTensor) -> LocalTensor:
+    """Gives the softmax of the batch, as floats that are yet to be stored in dst."""
+    total, largest = batch.figures
+    x, y = batch.load(src), batch.floats_for(dst)
+    batch.reduce(ReduceType.MAX, largest, x)
+    _exponentials(batch, y, total, x, largest)
+    batch.by_row(Div, y, y, total)
+    for tensor, figure in zip(sum_and_max, (total, largest), strict=False):
+        batch.store_figure(tensor, figure, dense=False)
+    return y
 
 
 def _exponentials(batch: Batch, y: LocalTensor, total: LocalTensor, x: LocalTensor, largest: LocalTensor) -> None:
@@ -116,6 +163,11 @@ def _flash(op: Instruction, isUpdate: bool, **given: Any) -> None:
 
 def _is_dense(config: SoftmaxConfig) -> bool:
     return config.mode is SoftmaxMode.SOFTMAX_OUTPUT_WITHOUT_BRC
+
+
+def _forbid_dense(op: Instruction, config: SoftmaxConfig) -> None:
+    if _is_dense(config):
+        op.fail("unsupported", "config.mode must be SOFTMAX_NORMAL")
 
 
 def _check_figure_types(op: Instruction, dtype: np.dtype, tensors: dict[str, LocalTensor]) -> None:
@@ -185,3 +237,11 @@ _add(SoftMax, _softmax, "dstTensor srcTensor")
 _add(SoftMax, _softmax, "dstTensor sumTensor maxTensor srcTensor", isDataFormatNZ=False)
 _add(SoftmaxFlashV2, _flash, _FLASH, isUpdate=False, isDataFormatNZ=False)
 _add(SoftmaxFlashV2, _flash, _FLASH_WITH_OWN_MAX, isUpdate=False, isDataFormatNZ=False)
+_add(SimpleSoftMax, _simple_softmax, "dstTensor inSumTensor inMaxTensor srcTensor", isDataFormatNZ=False)
+add_forms(
+    LogSoftMax,
+    _log_softmax,
+    f"dst sum max src {SHARED} tiling [softmaxShapeInfo]",
+    {"tiling": LogSoftMaxTiling, "softmaxShapeInfo": SoftMaxShapeInfo},
+    {"isReuseSource": False, "isDataFormatNZ": False},
+)

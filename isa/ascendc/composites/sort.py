@@ -42,11 +42,11 @@ Extract = composite(
 )
 
 
-def _per_repeat(op: Instruction) -> int:
+def records_per_repeat(op: Instruction) -> int:
     return 16 if op.chip.is_310p_family else 32
 
 
-def _width(op: Instruction, itemsize: int) -> int:
+def record_width(op: Instruction, itemsize: int) -> int:
     """The elements in a record."""
     return 8 if op.chip.is_310p_family else 8 // itemsize
 
@@ -54,9 +54,9 @@ def _width(op: Instruction, itemsize: int) -> int:
 def _concat(op: Instruction, concat: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeatTime: int) -> None:
     dtype = type_among(op, FLOATS, concat=concat, src=src, tmp=tmp)
     if op.chip.is_310p_family:
-        frame, count = Frame(op), repeatTime * _per_repeat(op)
+        frame, count = Frame(op), repeatTime * records_per_repeat(op)
         frame.reads("src", src, count)
-        frame.writes("tmp", tmp, count * _width(op, dtype.itemsize))
+        frame.writes("tmp", tmp, count * record_width(op, dtype.itemsize))
         step(ProposalConcat, tmp, src, repeatTime, _SCORE)
     # C++ passes concat by reference, and assigns to it.
     concat._become(tmp if op.chip.is_310p_family else src)
@@ -72,7 +72,11 @@ def _sort(
     repeatTime: int,
 ) -> None:
     dtype = type_among(op, FLOATS, dst=dst, concat=concat, tmp=tmp)
-    count, width, proposals = repeatTime * _per_repeat(op), _width(op, dtype.itemsize), op.chip.is_310p_family
+    count, width, proposals = (
+        repeatTime * records_per_repeat(op),
+        record_width(op, dtype.itemsize),
+        op.chip.is_310p_family,
+    )
     frame = Frame(op)
     frame.reads("concat", concat, count * width if proposals else count)
     has_index = _has_index(op, "index", index)
@@ -88,7 +92,7 @@ def _sort(
         step(Sort32, dst, concat, index, repeatTime)
     else:
         if has_index:
-            _label(concat, index.ReinterpretCast(dtype), dst, repeatTime, count)
+            label(concat, index.ReinterpretCast(dtype), dst, repeatTime, count)
         step(RpSort16, dst, concat, repeatTime)
     if merges:
         _merge_runs(op, dst, tmp, count, width)
@@ -101,7 +105,8 @@ def _has_index(op: Instruction, name: str, index: LocalTensor) -> bool:
     return bool(index.GetSize()) or not op.chip.is_310p_family
 
 
-def _label(proposals: LocalTensor, index: LocalTensor, spare: LocalTensor, repeats: int, count: int) -> None:
+def label(proposals: LocalTensor, index: LocalTensor, spare: LocalTensor, repeats: int, count: int) -> None:
+    """Put indices, seen as the proposals' type, into the proposals."""
     if index.dtype == FLOAT:
         step(ProposalConcat, proposals, index, repeats, _LABEL)
         return
@@ -113,7 +118,7 @@ def _label(proposals: LocalTensor, index: LocalTensor, spare: LocalTensor, repea
 def _merge_runs(op: Instruction, dst: LocalTensor, tmp: LocalTensor, count: int, width: int) -> None:
     """Merge the sorted runs in dst four at a time, to and fro between dst and tmp, until one is left."""
     merge = MrgSort4 if op.chip.is_310p_family else MrgSort
-    source, target, run = dst, tmp, _per_repeat(op)
+    source, target, run = dst, tmp, records_per_repeat(op)
 
     def merge_from(first: int, lengths: list[int], repeats: int) -> None:
         lists = MrgSortSrcList(*(source[(first + number * run) * width] for number in range(_LISTS)))
@@ -137,8 +142,8 @@ def _extract(
     op: Instruction, dstValue: LocalTensor, dstIndex: LocalTensor, sorted: LocalTensor, repeatTime: int
 ) -> None:
     dtype = type_among(op, FLOATS, dstValue=dstValue, sorted=sorted)
-    count, has_index = repeatTime * _per_repeat(op), _has_index(op, "dstIndex", dstIndex)
-    frame, size = Frame(op), count * _width(op, dtype.itemsize)
+    count, has_index = repeatTime * records_per_repeat(op), _has_index(op, "dstIndex", dstIndex)
+    frame, size = Frame(op), count * record_width(op, dtype.itemsize)
     frame.reads("sorted", sorted, size)
     frame.writes("dstValue", dstValue, count)
     # The indices are taken last, and stay behind the records that they come from.
@@ -166,13 +171,13 @@ size_call = call(SCALAR, on_every_chip=True)
 
 def _record_elements(op: Instruction, dtype: np.dtype, records: int) -> int:
     type_among(op, FLOATS, T=LocalTensor(dtype))
-    return records * _width(op, dtype.itemsize)
+    return records * record_width(op, dtype.itemsize)
 
 
 def _record_bytes(op: Instruction, itemsize: int, records: int) -> int:
     if itemsize not in (HALF.itemsize, FLOAT.itemsize):
         op.fail("bad-argument", f"dataTypeSize is {itemsize}, but must be 2 for half or 4 for float")
-    return records * _width(op, itemsize) * itemsize
+    return records * record_width(op, itemsize) * itemsize
 
 
 @size_call

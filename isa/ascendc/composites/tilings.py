@@ -1,4 +1,4 @@
-"""Shapes and settings for the softmax and normalisation calls.
+"""Shapes and settings for the softmax, normalisation and TopK calls.
 
 On the chip, the host fills a tiling with the shape and with a plan for cutting it up. Here each call makes its own
 plan. A tiling takes the fields of the vendor's plan by name, and they are ignored.
@@ -8,11 +8,11 @@ from enum import Enum
 
 from attrs import define
 
-from ..core.kinds import U32, Scalar
+from ..core.kinds import S32, U16, U32, Scalar
 
 __all__ = [
-    "LayerNormConfig", "LayerNormPara", "LayerNormSeparateTiling", "LayerNormTiling", "RmsNormTiling",
-    "SoftMaxShapeInfo", "SoftMaxTiling", "SoftmaxConfig", "SoftmaxMode",
+    "LayerNormConfig", "LayerNormPara", "LayerNormSeparateTiling", "LayerNormTiling", "LogSoftMaxTiling",
+    "RmsNormTiling", "SoftMaxShapeInfo", "SoftMaxTiling", "SoftmaxConfig", "SoftmaxMode", "TopkTiling",
 ]  # fmt: skip
 
 
@@ -82,6 +82,11 @@ class SoftMaxTiling(_SoftMaxPlan):
 
     srcM: U32 = 0
     srcK: U32 = 0
+
+
+@define
+class LogSoftMaxTiling(SoftMaxTiling):
+    """As SoftMaxTiling."""
 
 
 class SoftmaxMode(Enum):
@@ -157,3 +162,41 @@ class LayerNormConfig:
     isNoGamma: bool = False
     isOnlyOutput: bool = False
     isOutputRstd: bool = True
+
+
+@define(kw_only=True)
+class TopkTiling:
+    """Every field is ignored: TopK has its shape from TopKInfo."""
+
+    tmpLocalSize: S32 = 0
+    allDataSize: S32 = 0
+    innerDataSize: S32 = 0
+    sortRepeat: U32 = 0
+    mrgSortRepeat: S32 = 0
+    kAlignFourBytes: S32 = 0
+    kAlignTwoBytes: S32 = 0
+    maskOffset: S32 = 0
+    maskVreducev2FourBytes: S32 = 0
+    maskVreducev2TwoBytes: S32 = 0
+    mrgSortSrc1offset: S32 = 0
+    mrgSortSrc2offset: S32 = 0
+    mrgSortSrc3offset: S32 = 0
+    mrgSortTwoQueueSrc1Offset: S32 = 0
+    mrgFourQueueTailPara1: S32 = 0
+    mrgFourQueueTailPara2: S32 = 0
+    srcIndexOffset: S32 = 0
+    copyUbToUbBlockCount: U32 = 0
+    topkMrgSrc1MaskSizeOffset: S32 = 0
+    topkNSmallSrcIndexOffset: S32 = 0
+    vreduceValMask0: U32 = 0
+    vreduceValMask1: U32 = 0
+    vreduceIdxMask0: U32 = 0
+    vreduceIdxMask1: U32 = 0
+    vreducehalfValMask0: U16 = 0
+    vreducehalfValMask1: U16 = 0
+    vreducehalfValMask2: U16 = 0
+    vreducehalfValMask3: U16 = 0
+    vreducehalfValMask4: U16 = 0
+    vreducehalfValMask5: U16 = 0
+    vreducehalfValMask6: U16 = 0
+    vreducehalfValMask7: U16 = 0
