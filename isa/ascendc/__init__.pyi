@@ -22,11 +22,13 @@ from .operands.enums import ONE_BLK_SIZE as ONE_BLK_SIZE
 from .operands.enums import ONE_REPEAT_BYTE_SIZE as ONE_REPEAT_BYTE_SIZE
 from .operands.enums import HardEvent as HardEvent
 from .operands.enums import QuePosition as QuePosition
+from .operands.enums import TEventID as TEventID
 from .operands.enums import TPosition as TPosition
 from .operands.enums import half as half
 from .operands.repeat_params import BinaryRepeatParams as BinaryRepeatParams
 from .operands.repeat_params import CopyRepeatParams as CopyRepeatParams
 from .operands.repeat_params import UnaryRepeatParams as UnaryRepeatParams
+from .operands.shape_info import K_MAX_DIM as K_MAX_DIM
 from .operands.shape_info import DataFormat as DataFormat
 from .operands.shape_info import GetShapeSize as GetShapeSize
 from .operands.shape_info import ShapeInfo as ShapeInfo
@@ -87,15 +89,27 @@ from .calls.transpose import NCHW_CONV_ADDR_LIST_SIZE as NCHW_CONV_ADDR_LIST_SIZ
 from .calls.transpose import TransDataTo5HDParams as TransDataTo5HDParams
 from .calls.transpose import TransposeParamsExt as TransposeParamsExt
 from .calls.transpose import TransposeType as TransposeType
+from .composites.dequant import AntiQuantShapeInfo as AntiQuantShapeInfo
+from .composites.dequant import DeQuantMode as DeQuantMode
+from .composites.dequant import DequantParams as DequantParams
+from .composites.quant import AscendQuantConfig as AscendQuantConfig
+from .composites.series import CumSumConfig as CumSumConfig
+from .composites.series import CumSumInfo as CumSumInfo
+from .composites.sums import MeanParams as MeanParams
+from .composites.sums import SumParams as SumParams
 from .composites.tilings import LayerNormConfig as LayerNormConfig
 from .composites.tilings import LayerNormPara as LayerNormPara
 from .composites.tilings import LayerNormSeparateTiling as LayerNormSeparateTiling
 from .composites.tilings import LayerNormTiling as LayerNormTiling
+from .composites.tilings import LogSoftMaxTiling as LogSoftMaxTiling
 from .composites.tilings import RmsNormTiling as RmsNormTiling
 from .composites.tilings import SoftMaxShapeInfo as SoftMaxShapeInfo
 from .composites.tilings import SoftMaxTiling as SoftMaxTiling
 from .composites.tilings import SoftmaxConfig as SoftmaxConfig
 from .composites.tilings import SoftmaxMode as SoftmaxMode
+from .composites.tilings import TopkTiling as TopkTiling
+from .composites.top_k import TopKInfo as TopKInfo
+from .composites.top_k import TopKMode as TopKMode
 
 bfloat16_t: type[np.generic]
 int4b_t: type[np.generic]
@@ -924,6 +938,18 @@ def FasterGelu(dstLocal: LocalTensor, srcLocal: LocalTensor, dataSize: int, *, h
 def FasterGelu(dstLocal: LocalTensor, srcLocal: LocalTensor, sharedTmpBuffer: LocalTensor, dataSize: int, *, highPrecision: bool = ..., highPerformance: bool = ...) -> None:
     """dst = src / (1 + exp(-1.702 * src))"""
 @overload
+def GeGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 * Gelu(src1)"""
+@overload
+def GeGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 * Gelu(src1)"""
+@overload
+def GeGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 * Gelu(src1)"""
+@overload
+def GeGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 * Gelu(src1)"""
+@overload
 def Gelu(dstLocal: LocalTensor, srcLocal: LocalTensor, dataSize: int, *, highPrecision: bool = ..., highPerformance: bool = ...) -> None:
     """GELU in its tanh form: dst = src / 2 * (1 + tanh(sqrt(2 / pi) * (src + 0.044715 * src ** 3)))"""
 @overload
@@ -981,6 +1007,66 @@ def Broadcast(dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[i
 @overload
 def Broadcast(dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
     """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, offset: LocalTensor, scale: LocalTensor, k: int) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, offset: LocalTensor, scale: LocalTensor, k: int, shapeInfo: AntiQuantShapeInfo) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, offset: LocalTensor, scale: LocalTensor, sharedTmpBuffer: LocalTensor, k: int) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, offset: LocalTensor, scale: LocalTensor, sharedTmpBuffer: LocalTensor, k: int, shapeInfo: AntiQuantShapeInfo) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, offset: float | np.generic, scale: float | np.generic, k: int) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, offset: float | np.generic, scale: float | np.generic, k: int, shapeInfo: AntiQuantShapeInfo) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, offset: float | np.generic, scale: float | np.generic, sharedTmpBuffer: LocalTensor, k: int) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, offset: float | np.generic, scale: float | np.generic, sharedTmpBuffer: LocalTensor, k: int, shapeInfo: AntiQuantShapeInfo) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, scale: LocalTensor, sharedTmpBuffer: LocalTensor, k: int) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, scale: LocalTensor, sharedTmpBuffer: LocalTensor, k: int, shapeInfo: AntiQuantShapeInfo) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, scale: float | np.generic, sharedTmpBuffer: LocalTensor, k: int) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendAntiQuant(isTranspose: bool, dst: LocalTensor, src: LocalTensor, scale: float | np.generic, sharedTmpBuffer: LocalTensor, k: int, shapeInfo: AntiQuantShapeInfo) -> None:
+    """dst = (src + offset) * scale. Tensors have a row for each group of rows, or if transposed a column"""
+@overload
+def AscendDequant(dstTensor: LocalTensor, srcTensor: LocalTensor, deqScale: LocalTensor, params: DequantParams, *, mode: DeQuantMode = ...) -> None:
+    """dst = src * deqScale, worked out in float. A tensor has one for each column"""
+@overload
+def AscendDequant(dstTensor: LocalTensor, srcTensor: LocalTensor, deqScale: LocalTensor, sharedTmpBuffer: LocalTensor, params: DequantParams, *, mode: DeQuantMode = ...) -> None:
+    """dst = src * deqScale, worked out in float. A tensor has one for each column"""
+@overload
+def AscendDequant(dstTensor: LocalTensor, srcTensor: LocalTensor, deqScale: float | np.generic, params: DequantParams, *, mode: DeQuantMode = ...) -> None:
+    """dst = src * deqScale, worked out in float. A tensor has one for each column"""
+@overload
+def AscendDequant(dstTensor: LocalTensor, srcTensor: LocalTensor, deqScale: float | np.generic, sharedTmpBuffer: LocalTensor, params: DequantParams, *, mode: DeQuantMode = ...) -> None:
+    """dst = src * deqScale, worked out in float. A tensor has one for each column"""
+@overload
+def AscendDequant(dstTensor: LocalTensor, srcTensor: LocalTensor, deqScale: LocalTensor, *, mode: DeQuantMode = ...) -> None:
+    """dst = src * deqScale, worked out in float. A tensor has one for each column"""
+@overload
+def AscendDequant(dstTensor: LocalTensor, srcTensor: LocalTensor, deqScale: LocalTensor, calCount: int, *, mode: DeQuantMode = ...) -> None:
+    """dst = src * deqScale, worked out in float. A tensor has one for each column"""
+@overload
+def AscendDequant(dstTensor: LocalTensor, srcTensor: LocalTensor, deqScale: LocalTensor, sharedTmpBuffer: LocalTensor, *, mode: DeQuantMode = ...) -> None:
+    """dst = src * deqScale, worked out in float. A tensor has one for each column"""
+@overload
+def AscendDequant(dstTensor: LocalTensor, srcTensor: LocalTensor, deqScale: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, mode: DeQuantMode = ...) -> None:
+    """dst = src * deqScale, worked out in float. A tensor has one for each column"""
 @overload
 def Cos(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
     """dst = cos(src)"""
@@ -1108,6 +1194,42 @@ def Power(dstTensor: LocalTensor, src0Scalar: float | np.generic, src1Tensor: Lo
 def Power(dstTensor: LocalTensor, src0Scalar: float | np.generic, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
     """dst = src0 to the power of src1, either of which may be a scalar. Integers wrap"""
 @overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, scale: float | np.generic, offset: float | np.generic, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, scale: float | np.generic, offset: float | np.generic, calCount: int, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, scale: float | np.generic, offset: float | np.generic, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, scale: float | np.generic, offset: float | np.generic, calCount: int, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, scaleTensor: LocalTensor, offset: float | np.generic, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, scaleTensor: LocalTensor, offset: float | np.generic, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, scaleTensor: LocalTensor, offset: float | np.generic, scaleCount: int, calCount: int, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, scaleTensor: LocalTensor, offset: float | np.generic, scaleCount: int, calCount: int, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, scaleTensor: LocalTensor, offsetTensor: LocalTensor, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, scaleTensor: LocalTensor, offsetTensor: LocalTensor, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, scaleTensor: LocalTensor, offsetTensor: LocalTensor, scaleCount: int, offsetCount: int, calCount: int, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
+def AscendQuant(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, scaleTensor: LocalTensor, offsetTensor: LocalTensor, scaleCount: int, offsetCount: int, calCount: int, *, isReuseSource: bool = ..., config: AscendQuantConfig = ...) -> None:
+    """dst = src * scale + offset, worked out in half and rounded to int8. A tensor has one for each column"""
+@overload
 def Ceil(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
     """dst = src rounded up"""
 @overload
@@ -1122,6 +1244,30 @@ def Floor(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isRe
 @overload
 def Floor(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
     """dst = src rounded down"""
+@overload
+def Fmod(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 - Trunc(src0 / src1) * src1, within the range of Trunc. Each step rounds, unlike in C's fmod"""
+@overload
+def Fmod(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 - Trunc(src0 / src1) * src1, within the range of Trunc. Each step rounds, unlike in C's fmod"""
+@overload
+def Fmod(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 - Trunc(src0 / src1) * src1, within the range of Trunc. Each step rounds, unlike in C's fmod"""
+@overload
+def Fmod(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 - Trunc(src0 / src1) * src1, within the range of Trunc. Each step rounds, unlike in C's fmod"""
+@overload
+def Frac(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src - Trunc(src), within the range of Trunc"""
+@overload
+def Frac(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src - Trunc(src), within the range of Trunc"""
+@overload
+def Frac(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src - Trunc(src), within the range of Trunc"""
+@overload
+def Frac(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src - Trunc(src), within the range of Trunc"""
 @overload
 def Round(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
     """dst = the whole number nearest to src. Ties go to the even one, unlike with C's round"""
@@ -1140,6 +1286,70 @@ def Trunc(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: Local
 @overload
 def Trunc(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
     """dst = src rounded toward zero"""
+def Arange(dst: LocalTensor, firstValue: float | np.generic, diffValue: float | np.generic, count: int) -> None:
+    """dst[i] = firstValue + i * diffValue"""
+def ArithProgression(dst: LocalTensor, firstValue: float | np.generic, diffValue: float | np.generic, count: int) -> None:
+    """dst[i] = firstValue + i * diffValue"""
+@overload
+def CumSum(dstTensor: LocalTensor, lastRowTensor: LocalTensor, srcTensor: LocalTensor, cumSumInfo: CumSumInfo, *, config: CumSumConfig = ...) -> None:
+    """dst = the running sums along each row of src, or down each column"""
+@overload
+def CumSum(dstTensor: LocalTensor, lastRowTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, cumSumInfo: CumSumInfo, *, config: CumSumConfig = ...) -> None:
+    """dst = the running sums along each row of src, or down each column"""
+@overload
+def ClampMax(dstTensor: LocalTensor, srcTensor: LocalTensor, scalar: float | np.generic, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the smaller of src and scalar"""
+@overload
+def ClampMax(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, scalar: float | np.generic, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the smaller of src and scalar"""
+@overload
+def ClampMin(dstTensor: LocalTensor, srcTensor: LocalTensor, scalar: float | np.generic, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the larger of src and scalar"""
+@overload
+def ClampMin(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, scalar: float | np.generic, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the larger of src and scalar"""
+@overload
+def Sign(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = 1 where src is above 0, -1 where it is below, and otherwise 0, for NaN too"""
+@overload
+def Sign(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = 1 where src is above 0, -1 where it is below, and otherwise 0, for NaN too"""
+@overload
+def Sign(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = 1 where src is above 0, -1 where it is below, and otherwise 0, for NaN too"""
+@overload
+def Sign(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = 1 where src is above 0, -1 where it is below, and otherwise 0, for NaN too"""
+@overload
+def Xor(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 ^ src1"""
+@overload
+def Xor(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 ^ src1"""
+@overload
+def Xor(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 ^ src1"""
+@overload
+def Xor(dstTensor: LocalTensor, src0Tensor: LocalTensor, src1Tensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = src0 ^ src1"""
+@overload
+def LogSoftMax(dst: LocalTensor, sum: LocalTensor, max: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: LogSoftMaxTiling, *, isReuseSource: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """dst = the logarithm of SoftMax(src) to base 10, not to base e"""
+@overload
+def LogSoftMax(dst: LocalTensor, sum: LocalTensor, max: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: LogSoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isReuseSource: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """dst = the logarithm of SoftMax(src) to base 10, not to base e"""
+@overload
+def SimpleSoftMax(dstTensor: LocalTensor, inSumTensor: LocalTensor, inMaxTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, *, isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - the given maximum) / the given sum"""
+@overload
+def SimpleSoftMax(dstTensor: LocalTensor, inSumTensor: LocalTensor, inMaxTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - the given maximum) / the given sum"""
+@overload
+def SimpleSoftMax(dstTensor: LocalTensor, inSumTensor: LocalTensor, inMaxTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, *, isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - the given maximum) / the given sum"""
+@overload
+def SimpleSoftMax(dstTensor: LocalTensor, inSumTensor: LocalTensor, inMaxTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
+    """Each row of dst = exp(src - the given maximum) / the given sum"""
 @overload
 def SoftMax(dstTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, *, isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
     """Each row of dst = exp(src - its maximum) / the sum of those"""
@@ -1204,3 +1414,27 @@ def GetSortTmpSize(elemCount: int, dataTypeSize: int) -> int:
     """The bytes that Sort needs in tmp. On the chip the host works this out"""
 def Sort(isFullSort: bool, dst: LocalTensor, concat: LocalTensor, index: LocalTensor, tmp: LocalTensor, repeatTime: int) -> None:
     """Sort scores with their indices, highest first: all of them, or each 32 (on the 310P, 16) on their own"""
+@overload
+def Mean(dstTensor: LocalTensor, srcTensor: LocalTensor, meanParams: MeanParams, *, accType: DTypeLike = ..., reduceDim: int = ..., isReuseSource: bool = ..., isBasicBlock: bool = ...) -> None:
+    """dst = the sum of each row of src * (1 / n), worked out in accType"""
+@overload
+def Mean(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, meanParams: MeanParams, *, accType: DTypeLike = ..., reduceDim: int = ..., isReuseSource: bool = ..., isBasicBlock: bool = ...) -> None:
+    """dst = the sum of each row of src * (1 / n), worked out in accType"""
+@overload
+def Sum(dstTensor: LocalTensor, srcTensor: LocalTensor, sumParams: SumParams, *, reduceDim: int = ..., isReuseSource: bool = ..., isBasicBlock: bool = ...) -> None:
+    """dst = the sum of each row of src: a tree of pairs, rounded to the type of src at every node"""
+@overload
+def Sum(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, sumParams: SumParams, *, reduceDim: int = ..., isReuseSource: bool = ..., isBasicBlock: bool = ...) -> None:
+    """dst = the sum of each row of src: a tree of pairs, rounded to the type of src at every node"""
+@overload
+def TopK(dstValueLocal: LocalTensor, dstIndexLocal: LocalTensor, srcLocal: LocalTensor, srcIndexLocal: LocalTensor, finishLocal: LocalTensor, k: int, tilling: TopkTiling, topKInfo: TopKInfo, *, isInitIndex: bool = ..., isHasfinish: bool = ..., isReuseSrc: bool = ..., topkMode: TopKMode = ...) -> None:
+    """The k largest or smallest of each row, in order, and their indices. Of equals, the first"""
+@overload
+def TopK(dstValueLocal: LocalTensor, dstIndexLocal: LocalTensor, srcLocal: LocalTensor, srcIndexLocal: LocalTensor, finishLocal: LocalTensor, k: int, tilling: TopkTiling, topKInfo: TopKInfo, isLargest: bool, *, isInitIndex: bool = ..., isHasfinish: bool = ..., isReuseSrc: bool = ..., topkMode: TopKMode = ...) -> None:
+    """The k largest or smallest of each row, in order, and their indices. Of equals, the first"""
+@overload
+def TopK(dstValueLocal: LocalTensor, dstIndexLocal: LocalTensor, srcLocal: LocalTensor, srcIndexLocal: LocalTensor, finishLocal: LocalTensor, tmpLocal: LocalTensor, k: int, tilling: TopkTiling, topKInfo: TopKInfo, *, isInitIndex: bool = ..., isHasfinish: bool = ..., isReuseSrc: bool = ..., topkMode: TopKMode = ...) -> None:
+    """The k largest or smallest of each row, in order, and their indices. Of equals, the first"""
+@overload
+def TopK(dstValueLocal: LocalTensor, dstIndexLocal: LocalTensor, srcLocal: LocalTensor, srcIndexLocal: LocalTensor, finishLocal: LocalTensor, tmpLocal: LocalTensor, k: int, tilling: TopkTiling, topKInfo: TopKInfo, isLargest: bool, *, isInitIndex: bool = ..., isHasfinish: bool = ..., isReuseSrc: bool = ..., topkMode: TopKMode = ...) -> None:
+    """The k largest or smallest of each row, in order, and their indices. Of equals, the first"""

@@ -96,8 +96,13 @@ def refuses_type(call, dtype):
     return any(f"does not offer it for {np.dtype(dtype)}" in each.message for each in findings)
 
 
-@pytest.mark.parametrize("name", sorted(support.high_level_calls()))
+def types_shown(name):
+    return support.offer(CALLS[name], support.chip_families()["ascend310p"])
+
+
+@pytest.mark.parametrize("name", sorted(name for name in support.high_level_calls() if ">" not in types_shown(name)))
 def test_the_types_shown_for_a_high_level_call_are_those_it_takes(name):
-    types = {"f16": np.float16, "f32": np.float32, "s32": np.int32, "s16": np.int16, "s8": np.int8, "u8": np.uint8}
+    types = {"f16": np.float16, "f32": np.float32, "s32": np.int32, "s16": np.int16, "u16": np.uint16}
+    types |= {"s8": np.int8, "u8": np.uint8}
     taken = [short for short, dtype in types.items() if not refuses_type(CALLS[name], dtype)]
-    assert taken == support.offer(CALLS[name], support.chip_families()["ascend310p"]).split()
+    assert taken == types_shown(name).split()

@@ -23,19 +23,16 @@ _NAMES = {
         LogicalXor Rint SinCos Where Quantize Dequantize AntiQuantize PhiloxRandom SortConfig SortType
     """,
     "belongs to the high-level library, and is not modelled by Lanescope": """
-        Acos Acosh Asin Asinh Atan Atanh Cosh Sinh Tan Erfc Digamma Lgamma Log2 Log10 ClampMax ClampMin CumSum Fmod Frac
-        Sign Xor CumSumAlgorithm CumSumConfig CumSumInfo FmodAlgo FmodConfig DEFAULT_FMOD_CONFIG
-        Sum SumParams Mean MeanParams ReduceAll ReduceAny ReduceMean ReduceProd ReduceXorSum Pattern ReducePattern
-        FasterGeluV2 GeGLU ReGlu AdjustSoftMaxRes SimpleSoftMax LogSoftMax LogSoftMaxTiling SoftmaxFlash SoftmaxFlashV3
-        SoftMaxParams SoftmaxGrad SoftmaxGradFront IsBasicBlockInSoftMax SOFTMAX_DEFAULT_CFG
-        BatchNorm BatchNormTiling DeepNorm DeepNormTiling GroupNorm GroupNormTiling LayerNormGrad LayerNormGradTiling
-        LayerNormGradShapeInfo LayerNormGradBeta LayerNormGradBetaTiling Normalize NormalizeConfig NormalizePara
-        WelfordUpdate WelfordUpdateConfig WelfordUpdateParam WelfordFinalize WelfordFinalizeConfig WelfordFinalizePara
-        Pad PadParams PadTiling UnPad UnPadParams UnPadTiling TransData TransDataConfig TransDataParams
-        ConfusionTranspose ConfusionTransposeTiling BroadcastTiling DropOut DropOutShapeInfo SelectWithBytesMask
-        SelectWithBytesMaskShapeInfo TopK TopKInfo TopKMode TopKConfig TopKOrder TopkTiling Arange ArithProgression
-        AscendQuant AscendQuantConfig AscendDequant DequantParams AscendAntiQuant AntiQuantShapeInfo Hccl
-        ASCEND_QUANT_DEFAULT_CFG WFUPDATE_DEFAULT_CFG WFFINALIZE_DEFAULT_CFG
+        Acos Acosh Asin Asinh Atan Atanh Cosh Sinh Tan Erfc Digamma Lgamma CumSumAlgorithm FmodAlgo FmodConfig
+        DEFAULT_FMOD_CONFIG ReduceAll ReduceAny ReduceMean ReduceProd ReduceXorSum Pattern ReducePattern FasterGeluV2
+        ReGlu AdjustSoftMaxRes SoftmaxFlash SoftmaxFlashV3 SoftMaxParams SoftmaxGrad SoftmaxGradFront
+        IsBasicBlockInSoftMax SOFTMAX_DEFAULT_CFG BatchNorm BatchNormTiling DeepNorm DeepNormTiling GroupNorm
+        GroupNormTiling LayerNormGrad LayerNormGradTiling LayerNormGradShapeInfo LayerNormGradBeta
+        LayerNormGradBetaTiling Normalize NormalizeConfig NormalizePara WelfordUpdate WelfordUpdateConfig
+        WelfordUpdateParam WelfordFinalize WelfordFinalizeConfig WelfordFinalizePara Pad PadParams PadTiling UnPad
+        UnPadParams UnPadTiling TransData TransDataConfig TransDataParams ConfusionTranspose ConfusionTransposeTiling
+        BroadcastTiling DropOut DropOutShapeInfo SelectWithBytesMask SelectWithBytesMaskShapeInfo TopKConfig TopKOrder
+        Hccl ASCEND_QUANT_DEFAULT_CFG WFUPDATE_DEFAULT_CFG WFFINALIZE_DEFAULT_CFG
     """,
     "belongs to the host or the build, which Lanescope does not model: pass plain Python values to the kernel": """
         GET_TILING_DATA GET_TILING_DATA_MEMBER GET_TILING_DATA_WITH_STRUCT GET_TILING_DATA_PTR_WITH_STRUCT

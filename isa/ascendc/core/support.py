@@ -10,8 +10,17 @@ from .refusals import HOST_FUNCTIONS, ON_THE_HOST, lacking_forms, refused_names
 from .table import CALLS, Call
 
 _SHORT_NAMES = {long: short for short, long in TYPE_NAMES.items()}
-# The chip files do not list high-level calls. They take half and float, and these take more.
-_FURTHER_TYPES = {"Power": " s32", "Broadcast": " s8 u8"}
+# The chip files do not list high-level calls. They take half and float, except these.
+_HIGH_LEVEL_TYPES = {
+    "Arange": "f16 f32 s32 s16",
+    "AscendAntiQuant": "s8>f16 s8>bf16 s4>f16 s4>bf16",
+    "AscendDequant": "s32>f16 s32>f32 s32>bf16",
+    "AscendQuant": "f16>s8 f32>s8",
+    "Broadcast": "f16 f32 s8 u8",
+    "Power": "f16 f32 s32",
+    "Xor": "s16 u16",
+}
+_NOT_ON_310P = {"bf16", "s4"}
 _TYPED = ("LocalTensor", "DTypeLike")
 _INTRODUCTION = """\
 # AscendC calls by chip and type
@@ -49,7 +58,8 @@ def offer(call: Call, chip: AscendChip) -> str:
     if pairs is None:
         return "no"
     if call.listed_as in high_level_calls():
-        return "f16 f32" + _FURTHER_TYPES.get(call.listed_as, "")
+        listed = _HIGH_LEVEL_TYPES.get(call.listed_as, "f16 f32").split()
+        return " ".join(each for each in listed if not (chip.is_310p_family and _NOT_ON_310P & {*each.split(">")}))
     return " ".join(map(_spell, pairs)) if pairs and (ANY_TYPE, ANY_TYPE) not in pairs else "yes"
 
 
