@@ -4,8 +4,9 @@ from typing import NoReturn
 
 import numpy as np
 
-from .core import fail, running_core
+from .core import Core, fail, running_core
 from .memory import Buffer
+from .polling import ScalarAccesses
 from .text import counted
 
 _TOO_FAR = "stop at the number of elements that remain"
@@ -28,7 +29,7 @@ def writable(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:
 def read_scalar(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:
     """`read` for bytes that are handed to Python, which is a use of any that are undefined."""
     data = read(buffer, offset, size, what)
-    core = running_core()
+    core = _note_scalar(buffer, offset, size, writing=False)
     if core is not None and core.launch.marks.concern(buffer):
         for origin in core.launch.marks.read(buffer, offset + np.arange(size), core):
             element = offset // buffer.dtype.itemsize
@@ -39,9 +40,19 @@ def read_scalar(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray
 def writable_scalar(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:
     """`writable` for a value from Python, which is always defined."""
     data = writable(buffer, offset, size, what)
-    if (core := running_core()) is not None:
+    if (core := _note_scalar(buffer, offset, size, writing=True)) is not None:
         core.launch.marks.clear(buffer, slice(offset, offset + size))
     return data
+
+
+def _note_scalar(buffer: Buffer, offset: int, size: int, writing: bool) -> Core | None:
+    """The running core, if there is one. Other cores may run before this returns."""
+    core = running_core()
+    if core is not None:
+        core.launch.shared(ScalarAccesses).count(core)
+        if core.launch.access_log is not None:
+            core.launch.access_log.note(buffer, slice(offset, offset + size), writing)
+    return core
 
 
 def gather(buffer: Buffer, offsets: np.ndarray, size: int, what: str, lanes: np.ndarray | None = None) -> np.ndarray:

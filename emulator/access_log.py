@@ -1,16 +1,13 @@
 """Which bytes of chosen arrays were read and written, and by which line."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
-from .core import Core, running_core
+from .core import running_core
 from .memory import Buffer
-from .polling import CountedMarks
 from .sites import Site
-from .undefined import Origin
 
 Positions = slice | np.ndarray
 
@@ -63,17 +60,6 @@ class AccessLog:
         _part(shadow.written, buffer)[positions] = len(self._stores) or True
         shadow.targets.add((buffer.start, buffer.bytes.size))
 
-    def noting(
-        self, access: Callable[..., Any], locate: Callable[..., tuple[Buffer, Positions]], writing: bool
-    ) -> Callable[..., Any]:
-        """`access`, noting each call first. `locate` finds the bytes from the same arguments."""
-
-        def noted(*args: Any) -> Any:
-            self.note(*locate(*args), writing)
-            return access(*args)
-
-        return noted
-
     def bytes_read(self, buffer: Buffer) -> np.ndarray:
         return _part(self._shadows[id(buffer.allocation)].read, buffer)
 
@@ -91,22 +77,3 @@ class AccessLog:
 
 def _part(shadow: np.ndarray, buffer: Buffer) -> np.ndarray:
     return shadow[buffer.start : buffer.start + buffer.bytes.size]
-
-
-class LoggedMarks(CountedMarks):
-    """Claims that every followed array may hold undefined bytes, so as to be told of each access to it."""
-
-    def __init__(self, log: AccessLog) -> None:
-        super().__init__()
-        self._log = log
-
-    def concern(self, buffer: Buffer) -> bool:
-        return super().concern(buffer) or self._log.follows(buffer)
-
-    def read(self, buffer: Buffer, positions: np.ndarray, core: Core) -> dict[Origin, np.ndarray]:
-        self._log.note(buffer, positions, writing=False)
-        return super().read(buffer, positions, core)
-
-    def clear(self, buffer: Buffer, positions: Positions) -> None:
-        self._log.note(buffer, positions, writing=True)
-        super().clear(buffer, positions)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from types import CodeType, FrameType
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from attrs import evolve, frozen
 
@@ -14,6 +14,9 @@ from .memory import AddressSpace
 from .sites import UNKNOWN_SITE, Site
 from .trace import Recording
 from .undefined import MemoryMarks
+
+if TYPE_CHECKING:
+    from .access_log import AccessLog
 
 T = TypeVar("T")
 
@@ -46,6 +49,8 @@ class Launch:
         self.resident = min(blocks, chip.cores)
         self.addresses = AddressSpace()
         self.marks = MemoryMarks()
+        self.access_log: AccessLog | None = None
+        self.block_count_was_read = False
         self.recording = Recording()
         self.recording.sites.append(UNKNOWN_SITE)
         self.instructions = 0
@@ -62,6 +67,11 @@ class Launch:
         if kind not in self._shared:
             self._shared[kind] = kind(self)
         return self._shared[kind]
+
+    def blocks_to_share_work(self) -> int:
+        """`blocks`, for a kernel that divides its work by it and so should be right for any number."""
+        self.block_count_was_read = True
+        return self.blocks
 
     def site_number(self, frame: FrameType) -> int:
         # Hashing a code object and asking a frame for its line are both slow; these two reads are not.

@@ -13,12 +13,11 @@ from .chips import Chip, load_chip
 from .findings import WARNING_CODES, Halt
 from .interrupts import note_where
 from .launch import Agnostic, Launch, Options, Record, VlRule
-from .polling import CountedMarks
 from .run import KernelError, Run
 from .scheduler import run_blocks
 from .trace import Trace
 
-DEFAULT_STEP_LIMIT = 20_000_000
+DEFAULT_STEP_LIMIT = 5_000_000
 
 
 class Machine:
@@ -77,10 +76,13 @@ class Machine:
     def vlen(self) -> int | None:
         return self._options.vlen
 
+    def offers(self, feature: str) -> bool:
+        """Whether the chip file lists an AscendC call, such as "DataCopyPad", or an RVV extension, such as "zvfh"."""
+        return feature in self._chip.features
+
     def run(self, kernel: Callable[..., Any], *args: Any, blocks: int = 1) -> Run:
         """Call `kernel(*args)` once for each block, with arrays passed as pointers into their own memory."""
         launch = Launch(self._chip, wanted_options(self._options), checked_blocks(self._chip, blocks))
-        launch.marks = CountedMarks()
         bound = bind_arguments(kernel, args, launch.addresses)
         announce_call(Call(launch.chip, launch.options, kernel, args, launch.blocks))
         run = execute(launch, kernel, bound, announce)

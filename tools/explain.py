@@ -1,8 +1,10 @@
 """`lanescope explain`: an RVV intrinsic, an AscendC call, a library kernel or a finding code."""
 
+import inspect
 from importlib import import_module
 
 from ..emulator.text import did_you_mean
+from ..isa import rvv
 from ..kernels.catalogue import CATALOGUE, Entry
 from .faults import CODES
 from .faults.lesson import show_lesson
@@ -15,13 +17,18 @@ def show_explanation(name: str) -> None:
     if name in CATALOGUE:
         _say_kernel(CATALOGUE[name])
         return
-    if name in CODES:
-        show_lesson(name)
+    if name in CODES or (name.isupper() and name.lower() in CODES):
+        show_lesson(name.lower())
         return
     if "-" in name.strip("-"):
         hint = did_you_mean(name.lower(), CODES) or f"; the codes are {', '.join(CODES)}"
         raise ValueError(f"there is no finding code {name}{hint}")
-    isa = "rvv" if name.startswith(("v", "__riscv_")) else "ascendc"
+    if name in rvv.__all__:
+        helper = getattr(rvv, name)
+        say(f"rvv.{name}: {inspect.getdoc(helper)}" if callable(helper) else f"rvv.{name} is {helper}, a rounding mode")
+        return
+    is_rvv = name.startswith(("v", "__riscv_")) or (name.isupper() and name.startswith("V"))
+    isa = "rvv" if is_rvv else "ascendc"
     if name[:1].islower() and isa != "rvv" and (hint := did_you_mean(name, [*CATALOGUE, *CODES])):
         raise ValueError(f"there is no kernel or instruction {name}{hint}")
     try:
@@ -37,7 +44,7 @@ def _say_kernel(entry: Entry) -> None:
         say_wrapped(paragraph)
     say()
     say_wrapped(f"usage: {usage(entry)}", indent=" " * 7)
-    say(f"chips: {', '.join(entry.chips.values())}, and others like {'them' if len(entry.chips) > 1 else 'it'}\n")
+    say(f"chips: {', '.join(entry.chips.values())} by default\n")
     sample = entry.sample()
     rows = [
         (

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..emulator import Event, Run
+from ..emulator.timing.pipes import PIPES
 from .lanes import LEGEND, lane_lines
 from .selection import Selection
 from .summary import outcome_facts, run_facts, say_ending, say_findings, say_headline, tally
@@ -26,6 +27,7 @@ _EVENT_FACTS = (*_EVENT_PLACE, "start", "end", "config", "operands", "result")
 class _Row(NamedTuple):
     number: str
     core: str
+    pipe: str
     cycles: str
     place: str
     name: str
@@ -33,7 +35,7 @@ class _Row(NamedTuple):
     config: str
 
 
-_HEADINGS = _Row("#", "core", "cycles", "line", "instruction", "operands", "configuration")
+_HEADINGS = _Row("#", "core", "pipe", "cycles", "line", "instruction", "operands", "configuration")
 
 
 def show_listing(outcome: Outcome, selection: Selection, with_lanes: bool, as_json: bool) -> None:
@@ -76,6 +78,7 @@ class _Printer:
 
     def __init__(self, events: list[Event], several_cores: bool, room: int | None) -> None:
         self._several_cores = several_cores
+        self._shows_pipes = events[0].pipe in PIPES  # On Ascend, which pipe is the heart of the matter.
         self._room = room or sys.maxsize
         self._is_narrow = False
         self._widths = self._measure(events)
@@ -110,9 +113,12 @@ class _Printer:
 
     def _lay_out(self, row: _Row) -> tuple[str, str, list[str]]:
         """What comes before the instruction's name, the name, and the lines that come after it."""
-        number, core, cycles, place, name, operands, config = self._widths
+        number, core, pipe, cycles, place, name, operands, config = self._widths
         cores = [row.core.rjust(core)] if self._several_cores else []
-        lead = "  ".join([row.number.rjust(number), *cores, row.cycles.rjust(cycles), row.place.rjust(place), ""])
+        pipes = [row.pipe.ljust(pipe)] if self._shows_pipes else []
+        lead = "  ".join(
+            [row.number.rjust(number), *cores, *pipes, row.cycles.rjust(cycles), row.place.rjust(place), ""]
+        )
         named = f"{row.name.ljust(name)}  "
         details = f"{row.operands.ljust(operands)}  {row.config.ljust(0 if self._is_narrow else config)}"
         room = max(self._room - len(lead + named), _NARROWEST_SOURCE)
@@ -126,7 +132,9 @@ class _Printer:
         operands = " ".join(f"{name}={text}" for name, text in event.operands.items())
         config = " ".join(_setting(name, value) for name, value in event.config.items())
         number = event.result or str(event.number)
-        return _Row(number, str(event.core), f"{event.start}-{event.end}", place, event.name, operands, config)
+        return _Row(
+            number, str(event.core), event.pipe, f"{event.start}-{event.end}", place, event.name, operands, config
+        )
 
     def _measure(self, events: list[Event]) -> list[int]:
         columns = zip(_HEADINGS, *map(self._row, events), strict=True)

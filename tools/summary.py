@@ -1,5 +1,6 @@
 """What `lanescope run` prints: each run's cost, result and findings."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,8 @@ def say_ending(outcome: Outcome) -> None:
 
 
 def describe_difference(largest: float) -> str:
+    if math.isnan(largest):
+        return "differs: one of the two has a NaN where the other has none"
     return "equal" if largest == 0 else f"differs by at most {largest:.1e}"
 
 
@@ -76,8 +79,9 @@ def _say_call(call: LibraryCall, run: Run) -> None:
     say_wrapped(f"{'sample' if call.uses_sample else 'input':6}  {arguments}", indent=" " * 8)
     if run.result is None:
         return
-    for array in outputs_of(run.result):
-        say(f"result  {describe(array)}")
+    outputs = outputs_of(run.result)
+    for number, array in enumerate(outputs, 1):
+        say(f"result  {describe(array)}" + f" ({number} of {len(outputs)})" * (len(outputs) > 1))
         say(" " * 8 + np.array2string(array, width(), 4, prefix=" " * 8, threshold=MOST_VALUES_IN_TEXT, edgeitems=2))
     say(f"NumPy   {describe_difference(call.compare(run.result)[1])}")
 

@@ -1,7 +1,7 @@
 """The schema of an Ascend chip file."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -64,7 +64,7 @@ class Timing:
         _check_names("vector", self.vector.keys() - {"default"}, _known_calls())
 
 
-@frozen(kw_only=True, eq=False, slots=False)
+@frozen(kw_only=True, eq=False)
 class AscendChip(Chip):
     """`calls` gives each call's types: "f16", "f16>f32" from source to destination, or "any". None: no such call."""
 
@@ -89,6 +89,10 @@ class AscendChip(Chip):
         for pair, modes in self.casts.items():
             _check_names(f"casts.{pair}", modes, ROUND_MODES)
         self.type_pairs  # noqa: B018 - reading it checks the spelling of every type
+
+    @property
+    def features(self) -> Collection[str]:
+        return self.type_pairs
 
     @property
     def is_310p_family(self) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import Any, ClassVar
 
 from attrs import Attribute, field, frozen
@@ -30,6 +31,11 @@ class Chip(ABC):
     description: str
     clock_mhz: float = field(validator=positive)
     cores: int = field(default=1, validator=positive)
+
+    @property
+    @abstractmethod
+    def features(self) -> Collection[str]:
+        """The names of the optional calls or extensions that it has."""
 
     def choose_vlen(self, requested: int | None) -> int | None:
         """The VLEN of a machine that asks for `requested`. Raises `ValueError` if this chip cannot have it."""

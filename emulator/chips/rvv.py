@@ -1,5 +1,6 @@
 """The schema of an RVV chip file."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from attrs import field, frozen
@@ -70,6 +71,10 @@ class RvvChip(Chip):
             raise ValueError(f"datapath_bits must be at least 8, not {self.datapath_bits}")
         if self.cores != 1:
             raise ValueError("cores must be 1: an RVV kernel runs on one core")
+
+    @property
+    def features(self) -> Collection[str]:
+        return self.extensions
 
     def choose_vlen(self, requested: int | None) -> int:
         if requested is None:

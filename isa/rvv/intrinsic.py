@@ -70,8 +70,11 @@ class Intrinsic:
         if self._always_tracked or (marked and any(args[i]._undefined.first < (self._reach[i] or vl) for i in marked)):
             tracker = self._tracker(step, args, operands)
         result = instruction.shape(self._compute, step, operands)
-        if tracker is None and step.touched and core.launch.marks.concern(step.touched.buffer):
-            tracker = self._tracker(step, args, operands)
+        if touched := step.touched:
+            if core.launch.access_log is not None:
+                core.launch.access_log.note(touched.buffer, touched.bytes(), writing=destination is None)
+            if tracker is None and core.launch.marks.concern(touched.buffer):
+                tracker = self._tracker(step, args, operands)
 
         work = (self._demand, vl, sources)
         if destination is None:

@@ -72,9 +72,7 @@ class Overloads:
         lines += [f"candidate: {self._by_key[candidate].declaration()}" for candidate in nearest]
         help = ""
         if not any(type(arg) is Vector for arg in args):
-            help = (
-                "with no vector among the arguments, LMUL is unknown: use the full name, or rvv.of(dtype, lmul)"
-            )
+            help = "with no vector among the arguments, LMUL is unknown: use the full name, or rvv.of(dtype, lmul)"
         elif any(isinstance(arg, np.ndarray) for arg in args):
             help = HOW_TO_POINT
         fail("bad-argument", "\n".join(lines), help)

@@ -8,13 +8,6 @@ import numpy as np
 from ...emulator import Machine, Run
 from .tiling import whole_blocks
 
-_CHIPS_910B = ("ascend910b", "ascend910b3")
-
-
-def is_910b(machine: Machine) -> bool:
-    """Whether the chip is known to be a 910B. Any other gets only calls that the 310P has too."""
-    return machine.chip in _CHIPS_910B
-
 
 class Host:
     """One launch. A kernel sees each array as rows that start `pitch` elements apart.
@@ -28,7 +21,7 @@ class Host:
         self._padded_outputs: list[tuple[np.ndarray, np.ndarray]] = []
 
     def pitch(self, length: int, dtype: np.dtype) -> int:
-        return length if is_910b(self._machine) else whole_blocks(length, dtype)
+        return length if self._machine.offers("DataCopyPad") else whole_blocks(length, dtype)
 
     def input(self, array: np.ndarray, length: int, pitch: int, fill: int = 0) -> np.ndarray:
         if pitch == length:

@@ -10,7 +10,7 @@ import numpy as np
 from ...emulator import Machine, Pointer, Run
 from ...isa import ascendc as asc
 from .copies import copy_in, copy_out, global_tensor
-from .host import Host, is_910b
+from .host import Host
 from .rows import BLOCK, TILE, TILE_BYTES, Total
 from .tiling import BLOCK_BYTES, DOUBLE_BUFFERED, FLOAT, INT, ceil_div, my_tiles, tiles
 
@@ -55,6 +55,6 @@ def launch(machine: Machine, x: np.ndarray, out: np.ndarray) -> Run:
     n, out_pitch = host.pitch(x.size, FLOAT), host.pitch(1, FLOAT)
     blocks = host.blocks(ceil_div(n, TILE))
     parts = np.zeros((blocks, BLOCK), FLOAT)
-    arrivals = None if is_910b(machine) else np.zeros((blocks, BLOCK), INT)
+    arrivals = None if machine.offers("CrossCoreSetFlag") else np.zeros((blocks, BLOCK), INT)
     x, out = host.input(x, x.size, n), host.output(out, 1, out_pitch)
     return host.run(reduce_sum, n, x, out, out_pitch, parts, arrivals, jobs=blocks)

@@ -6,7 +6,6 @@ import numpy as np
 
 from ...emulator import Machine, Run
 from ..ascend import pad_blocks as ascend
-from ..ascend.host import is_910b
 from ..ascend.tiling import BLOCK_BYTES
 from ..catalogue import catalogued
 from . import operands
@@ -34,7 +33,7 @@ def pad_blocks(machine: Machine, x: np.ndarray, mode: int, right: bool, *, out: 
 
     Inferred: all but mode 0 on the left in float16, which is the one case that the vendor prints numbers for.
     """
-    if is_910b(machine):
+    if not machine.offers("VectorPadding"):
         raise ValueError(f"pad_blocks needs VectorPadding, which chip {machine.chip} lacks; use ascend310p")
     x = operands.array("x", x, "float16", "int16", "uint16", "float32", "int32", "uint32", rank=1)
     if x.nbytes % BLOCK_BYTES:

@@ -45,8 +45,8 @@ def remainder(
     A number is first rounded to the array's type. `view` is the block that one pass of the loops takes, and `tile`
     the piece of it that one core computes at a time. Each has an extent for every axis of the result.
     """
-    if machine.chip == "ascend310p":
-        raise ValueError("remainder needs DataCopyPad, which chip ascend310p lacks; use ascend910b")
+    if not machine.offers("DataCopyPad"):
+        raise ValueError(f"remainder needs DataCopyPad, which chip {machine.chip} lacks; use ascend910b")
     given = {"a": a, "b": b}
     arrays = {name: operands.array(name, x, *_TYPES) for name, x in given.items() if isinstance(x, np.ndarray)}
     dtype, shape = _result_of(arrays)

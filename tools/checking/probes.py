@@ -1,6 +1,5 @@
 """A machine that watches its runs: what they ask for and are granted, what they round, and what memory they touch."""
 
-import sys
 from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...emulator import Event, Machine, Run
-from ...emulator.access_log import AccessLog, LoggedMarks, Positions
+from ...emulator.access_log import AccessLog
 from ...emulator.arguments import bind_arguments, kernel_name
 from ...emulator.chips import Chip
 from ...emulator.chips.rvv import LARGEST_VLEN
@@ -17,7 +16,7 @@ from ...emulator.events import CLAMPED, Pending
 from ...emulator.launch import Launch, Options
 from ...emulator.machine import checked_blocks, execute
 from ...emulator.memory import Buffer
-from ...emulator.polling import CountedMarks
+from ...emulator.polling import ScalarAccesses
 from ...isa.numerics.fixed_unit import FixedRounding
 from ...isa.numerics.rounding import Rounding
 from ...isa.rvv.state import VectorState
@@ -63,7 +62,7 @@ class WatchedMachine(Machine):
 
     def run(self, kernel: Callable[..., Any], *args: Any, blocks: int = 1) -> Run:
         launch = _WatchedLaunch(self, self._chip, self._options, checked_blocks(self._chip, blocks))
-        marks = launch.marks = CountedMarks() if self.log is None else LoggedMarks(self.log)
+        launch.access_log = self.log
         bound = bind_arguments(kernel, args, launch.addresses)
         if self.log is not None:
             self.log.earlier = self.instructions
@@ -77,7 +76,8 @@ class WatchedMachine(Machine):
         try:
             return execute(launch, watched, bound, self.runs.append)
         finally:
-            self.accesses += marks.accesses
+            self.accesses += launch.shared(ScalarAccesses).total
+            self.asks_block_count |= launch.block_count_was_read
 
     def follow(self, arrays: Iterable[np.ndarray]) -> list[int]:
         """Log the accesses to these arrays, if there is a log, and give the ids of their allocations."""
@@ -92,8 +92,6 @@ class WatchedMachine(Machine):
         assert core is not None
         if self.isa == "rvv" and self.is_detailed:
             core.state = _WatchedVectors(core, self)
-        elif self.isa == "ascendc" and self.log is not None:
-            _log_ascend_accesses(core, self.log)
 
     def note_figures(self, events: list[Pending]) -> None:
         for operation, _, _, _, details, _ in events:
@@ -148,18 +146,6 @@ class _WatchedLaunch(Launch):
         self._machine = machine
         super().__init__(chip, options, blocks)
 
-    @property
-    def blocks(self) -> int:
-        """Neither GetBlockNum nor the tile layer, which shares work out by this number, leaves an event."""
-        asker = sys._getframe(1)
-        if asker.f_code.co_name == "GetBlockNum" or ".isa.tiles." in asker.f_globals["__name__"]:
-            self._machine.asks_block_count = True
-        return self._blocks
-
-    @blocks.setter
-    def blocks(self, count: int) -> None:  # pyright: ignore[reportIncompatibleVariableOverride]
-        self._blocks = count
-
     def record(self, core: int, block: int, events: list[Pending], times: list[tuple[int, int]]) -> None:
         machine = self._machine
         if machine.isa == "rvv":
@@ -183,20 +169,3 @@ class _WatchedVectors(VectorState):
         self.core.drain()
         self._machine.request = (self._machine.instructions, int(avl), int(self.floats.rounding))
         return super().grant(avl, vlmax)
-
-
-def _log_ascend_accesses(core: Core, log: AccessLog) -> None:
-    """A core's data cache hears of each of its accesses to global memory, whether or not it goes through the cache."""
-    from ...isa.ascendc.core.data_cache import DataCache
-    from ...isa.ascendc.core.state import VectorCore
-
-    state = core.state = VectorCore(core)
-    cache = state.part(DataCache)
-    for name, writing in (("load", False), ("read_directly", False), ("store", True), ("write_directly", True)):
-        setattr(cache, name, log.noting(getattr(cache, name), _locate_footprint, writing))
-
-
-def _locate_footprint(_: Any, buffer: Buffer, footprint: Any, *__: Any) -> tuple[Buffer, Positions]:
-    if footprint.starts is None:
-        return buffer, slice(footprint.first - buffer.start, footprint.end - buffer.start)
-    return buffer, np.add.outer(footprint.starts - buffer.start, np.arange(footprint.size)).ravel()

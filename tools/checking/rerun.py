@@ -32,13 +32,10 @@ class Subject(NamedTuple):
 
 @frozen
 class Job:
-    """`finds_gaps` asks which elements were never touched, and `element` for the story of one, by name and flat index.
-
-    `make_chip` stands in for the chip, which does not survive pickling.
-    """
+    """`finds_gaps` asks which elements were never touched, and `element` for the story of one, by name and flat index."""
 
     snapshot: Snapshot
-    make_chip: Callable[[], Chip]
+    chip: Chip
     options: Options
     setting: Setting
     finds_gaps: bool = False
@@ -114,7 +111,7 @@ def rerun(job: Job) -> Rerun:
 
 
 def _machine_for(job: Job) -> WatchedMachine:
-    setting, chip = job.setting, job.make_chip()
+    setting, chip = job.setting, job.chip
     options = evolve(job.options, strict=False, record="values" if job.element else "none")
     if setting.vlen is not None:
         chip = chip if setting.vlen == options.vlen else load_chip("rvv")

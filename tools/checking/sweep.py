@@ -1,11 +1,10 @@
 """The course of a check: the user's own machine first, then the others, then a closer look at the first fault."""
 
 from collections.abc import Callable
-from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from attrs import asdict, evolve, field, frozen
+from attrs import evolve, field, frozen
 
 from ...emulator.arguments import kernel_name
 from ...emulator.capture import Call
@@ -68,8 +67,7 @@ class Case:
         return cls(kernel_name(function), call.chip, call.options, blocks, snapshot, *facts)
 
     def job(self, options: Options, setting: Setting, **wanted: Any) -> Job:
-        make_chip = partial(type(self.chip), **asdict(self.chip, recurse=False))
-        return Job(self.snapshot, make_chip, options, setting, **wanted)
+        return Job(self.snapshot, self.chip, options, setting, **wanted)
 
 
 def sweep(case: Case, plan: Plan) -> Report:

@@ -16,4 +16,4 @@ def GetBlockIdx(op: Instruction) -> int:
 @call(SCALAR, on_every_chip=True)
 def GetBlockNum(op: Instruction) -> int:
     """The number of blocks in the launch"""
-    return op.state.core.launch.blocks
+    return op.state.core.launch.blocks_to_share_work()

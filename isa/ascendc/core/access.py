@@ -7,7 +7,10 @@ import numpy as np
 from ....emulator import access as global_memory
 from ....emulator.memory import Buffer
 from ....emulator.text import counted
+from ....emulator.timing.pipes import LOAD
+from ..ordering.polling import LARGEST_POLL
 from ..ordering.races import Races
+from ..ordering.stalls import Stalls
 from .data_cache import DataCache
 from .global_writes import Footprint
 from .state import whole_blocks
@@ -25,6 +28,9 @@ def read(op: "Instruction", region: Region) -> np.ndarray:
     memory = _admit(op, region, first, end, writing=False)
     home, footprint = home_of(region.tensor), _footprint(region, first, end)
     if isinstance(home, Buffer):
+        if end - first <= LARGEST_POLL:
+            op.state.core.launch.shared(Stalls).read(op.state.core, home, first)
+        _log(op, home, region, writing=False)
         cache = op.state.part(DataCache)
         (cache.load if region.is_cached else cache.read_directly)(op, home, footprint)
         memory = global_memory.read(home, first, end - first, op.title)
@@ -46,7 +52,10 @@ def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
     data = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
     home, footprint = home_of(region.tensor), _footprint(region, first, end)
     op.state.part(Races).write(op, region, footprint, data)
+    if op.pipe != LOAD:  # Copying in is how a block polls.
+        op.state.core.launch.shared(Stalls).progress()
     if isinstance(home, Buffer):
+        _log(op, home, region, writing=True)
         cache = op.state.part(DataCache)
         if region.is_cached:
             cache.store(op, home, footprint, data.tobytes())
@@ -61,6 +70,11 @@ def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
         np.put(memory.view(f"u{region.size}"), starts // region.size, data.view(f"u{region.size}"))
     else:
         _pieces(memory, region.size)[starts] = data.view(f"V{region.size}")
+
+
+def _log(op: "Instruction", buffer: Buffer, region: Region, writing: bool) -> None:
+    if (log := op.state.core.launch.access_log) is not None:
+        log.note(buffer, slice(*region.extent()) if isinstance(region.offsets, int) else region.addresses(), writing)
 
 
 def _footprint(region: Region, first: int, end: int) -> Footprint:

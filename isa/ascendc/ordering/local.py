@@ -4,7 +4,7 @@ import numpy as np
 
 from ....emulator.timing.pipes import SCALAR, VECTOR
 from ..core.global_writes import Footprint
-from ..core.state import VectorCore
+from ..core.state import BLOCK_BYTES, VectorCore
 from .clocks import Clocks
 from .reports import Act, Overlap, report_pipe_race
 
@@ -13,36 +13,50 @@ _ACT_BITS = 24
 
 
 class _Layer:
-    """The marks of one pipe's reads, or of its writes. Once the last is complete, so are the earlier ones."""
+    """The marks of one pipe's reads, or of its writes. Once the last is complete, so are the earlier ones.
+
+    Nearly every access covers whole blocks, so those are marked a block at a time. A byte's mark is the higher of its
+    own and its block's.
+    """
 
     def __init__(self, size: int) -> None:
-        self._marks = np.zeros(size, np.int64)
-        self._highest = 0
+        self._of_bytes = np.zeros(size, np.int64)
+        self._of_blocks = np.zeros(size // BLOCK_BYTES, np.int64)
+        self._highest = self._highest_of_bytes = 0
 
     def put(self, footprint: Footprint, mark: int) -> None:
         self._highest = max(self._highest, mark)
+        first, end = footprint.first, footprint.end
+        if footprint.starts is None and not (first | end) % BLOCK_BYTES:
+            self._of_blocks[first // BLOCK_BYTES : end // BLOCK_BYTES] = mark
+            return
+        self._highest_of_bytes = max(self._highest_of_bytes, mark)
         if footprint.starts is None:
-            self._marks[footprint.first : footprint.end] = mark
+            self._of_bytes[first:end] = mark
         else:
             self._pieces(footprint.size)[footprint.starts] = mark
 
     def after(self, stamp: int, footprint: Footprint) -> list[tuple[int, int, int]]:
         """Each act with a later stamp that has marked these bytes: its number, first byte and end."""
-        least = stamp + 1 << _ACT_BITS
-        if self._highest < least or self._marks[footprint.first : footprint.end].max() < least:
+        least, first, end = stamp + 1 << _ACT_BITS, footprint.first, footprint.end
+        if self._highest < least:
+            return []
+        in_blocks = self._of_blocks[first // BLOCK_BYTES : (end - 1) // BLOCK_BYTES + 1].max() >= least
+        if not in_blocks and (self._highest_of_bytes < least or self._of_bytes[first:end].max() < least):
             return []
         if footprint.starts is None:
-            addresses = np.arange(footprint.first, footprint.end)
+            addresses = np.arange(first, end)
         else:
             addresses = footprint.starts[:, None] + np.arange(footprint.size)
-        addresses = addresses[self._marks[addresses] >= least]
-        acts = self._marks[addresses] % (1 << _ACT_BITS)
+        marks = np.maximum(self._of_bytes[addresses], self._of_blocks[addresses // BLOCK_BYTES])
+        addresses, acts = addresses[marks >= least], marks[marks >= least] % (1 << _ACT_BITS)
         shared = {act: addresses[acts == act] for act in set(acts.tolist())}
         return [(act, int(shared[act].min()), int(shared[act].max()) + 1) for act in sorted(shared)]
 
     def _pieces(self, size: int) -> np.ndarray:
         """A view whose row i is the marks of the `size` bytes from byte i."""
-        return np.ndarray((self._marks.size - size + 1, size), np.int64, self._marks, strides=self._marks.strides * 2)
+        marks = self._of_bytes
+        return np.ndarray((marks.size - size + 1, size), np.int64, marks, strides=marks.strides * 2)
 
 
 class LocalRaces:

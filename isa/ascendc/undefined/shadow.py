@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ....emulator.memory import Buffer
-from ..core.state import VectorCore
+from ..core.state import BLOCK_BYTES, VectorCore, whole_blocks
 from ..core.storage import Region, address_of, home_of
 from .data import ALL_BITS, FILLER, MARK, Data
 from .origins import FRESH, NEVER_WRITTEN, Origins, distinct
@@ -23,6 +23,8 @@ class Shadow:
         self.origins = state.core.launch.shared(Origins)
         self._marks = np.empty(state.chip.ub_bytes, MARK)
         self._filled = 0
+        # 1 for each block that may have a mark. Searching this is far quicker than looking at the marks.
+        self._suspect = bytearray(b"\1" * (state.chip.ub_bytes // BLOCK_BYTES))
 
     def load(self, op: "Instruction", region: Region, values: np.ndarray) -> Data:
         """`values`, which were just read from `region`, with their marks."""
@@ -40,9 +42,16 @@ class Shadow:
         if isinstance(home := home_of(region.tensor), Buffer):
             self._store_global(op, home, region, marks)
             return
-        span = self._span(*region.extent())
+        first, end = region.extent()
+        if marks is not None:
+            self._set_suspect(first, whole_blocks(end), True)
+        elif not self._is_suspect(first, end):
+            return
+        span = self._span(first, end)
         if isinstance(region.offsets, int):
             span[:] = 0 if marks is None else marks
+            if marks is None:
+                self._set_suspect(whole_blocks(first), end, False)
         elif marks is not None:
             np.put(self._marks, region.addresses(), marks)  # In order, as the values were written.
         elif span.max():
@@ -50,13 +59,22 @@ class Shadow:
 
     def spoil(self, region: Region, mark: np.uint32) -> None:
         """Make bytes of the unified buffer undefined, although they hold values."""
-        self._span(*region.extent())
+        first, end = region.extent()
+        self._span(first, end)
+        self._set_suspect(first, whole_blocks(end), True)
         self._marks[region.addresses()] = mark
 
     def is_undefined(self, elements: np.ndarray, itemsize: int) -> np.ndarray:
         """For the trace: which of these elements of the unified buffer have an undefined bit."""
         marks = self._span(0, self._marks.size).reshape(-1, itemsize)
         return np.take(marks, elements, axis=0, mode="clip").max(axis=-1) != 0
+
+    def _is_suspect(self, first: int, end: int) -> bool:
+        return self._suspect.find(1, first // BLOCK_BYTES, whole_blocks(end) // BLOCK_BYTES) >= 0
+
+    def _set_suspect(self, first: int, end: int, is_suspect: bool) -> None:
+        blocks = range(first // BLOCK_BYTES, end // BLOCK_BYTES)
+        self._suspect[blocks.start : blocks.stop] = bytes([is_suspect]) * len(blocks)
 
     def _span(self, first: int, end: int) -> np.ndarray:
         if end > self._filled:  # Most kernels use little of the buffer, and a launch may have thousands of blocks.
@@ -70,6 +88,8 @@ class Shadow:
         return np.ndarray((count,), item, self._marks, strides=(MARK.itemsize,))
 
     def _load_local(self, op: "Instruction", region: Region) -> np.ndarray | None:
+        if not self._is_suspect(*region.extent()):
+            return None
         span = self._span(*region.extent())
         if not span.max():
             return None

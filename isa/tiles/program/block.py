@@ -57,7 +57,7 @@ class Block:
             self._wait_for_all_blocks()
         self.steps += 1
 
-        extents, blocks = five_axes(tile), self.core.launch.blocks
+        extents, blocks = five_axes(tile), self.core.launch.blocks_to_share_work()
         grid = [-(-length // extent) for length, extent in zip(root.shape, extents, strict=True)]
         own = range((self.core.block - self._tiles_dealt) % blocks, math.prod(grid), blocks)
         self._tiles_dealt += math.prod(grid)
