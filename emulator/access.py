@@ -7,7 +7,7 @@ import numpy as np
 from .core import Core, fail, running_core
 from .memory import Buffer
 from .polling import ScalarAccesses
-from .text import counted
+from .text import counted, spans
 
 _TOO_FAR = "stop at the number of elements that remain"
 
@@ -88,8 +88,12 @@ def _check_rows(
     buffer: Buffer, offsets: np.ndarray, size: int, what: str, lanes: np.ndarray | None, writing: bool
 ) -> None:
     if offsets.size:
-        first = int(outside(buffer, offsets, size, writing).argmax())
-        note = f"first in row {first}" if lanes is None else f"first in lane {lanes[first]}"
+        bad = np.flatnonzero(outside(buffer, offsets, size, writing))
+        first = int(bad[0]) if bad.size else 0
+        noun, numbers = ("row", bad) if lanes is None else ("lane", lanes[bad])
+        note = f"first in {noun} {numbers[0]}" if bad.size else ""
+        if bad.size > 1:
+            note += f"; {spans(noun, numbers)} are outside"
         check_range(buffer, int(offsets[first]), size, what, writing, note)
 
 

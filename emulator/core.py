@@ -114,11 +114,17 @@ class Core:
         return self.launch.recording.sites[self._last_site if frame is None else self.launch.site_number(frame)]
 
     def report(
-        self, code: str, message: str, help: str = "", site: Site | None = None, related: tuple[Related, ...] = ()
+        self,
+        code: str,
+        message: str,
+        help: str = "",
+        site: Site | None = None,
+        related: tuple[Related, ...] = (),
+        names_blocks: bool = False,
     ) -> None:
         """Note a fault that the kernel can run on from. A strict machine stops at an error all the same."""
         finding = Finding.at(site or self.site(), code, message, help, related)
-        self.launch.add_finding(finding)
+        self.launch.add_finding(finding, None if names_blocks else self.block)
         if finding.severity == "error" and self.launch.options.strict:
             raise Halt
 
@@ -126,9 +132,7 @@ class Core:
         self, code: str, message: str, help: str = "", site: Site | None = None, related: tuple[Related, ...] = ()
     ) -> NoReturn:
         """End the run with an error. Lines of `message` after the first are notes."""
-        if self.launch.blocks > 1:
-            message += f"\nin block {self.block} of {self.launch.blocks}"
-        self.launch.add_last_finding(Finding.at(site or self.site(), code, message, help, related))
+        self.launch.add_last_finding(Finding.at(site or self.site(), code, message, help, related), self.block)
         raise Halt
 
     # Taking turns

@@ -83,17 +83,27 @@ class Launch:
             self.recording.sites.append(Site.of(frame))
         return number
 
-    def add_finding(self, finding: Finding) -> None:
+    def add_finding(self, finding: Finding, block: int | None = None) -> None:
         if finding.code in self.options.ignore:
             return
         key = (finding.code, finding.file, finding.line, *((each.file, each.line) for each in finding.related[:1]))
-        self._findings.setdefault(key, finding)
+        if key not in self._findings:
+            self._findings[key] = self._in_context(finding, block)
         self._finding_counts[key] += 1
 
-    def add_last_finding(self, finding: Finding) -> None:
+    def add_last_finding(self, finding: Finding, block: int | None = None) -> None:
         """The finding that ends a run comes last and keeps its own words, whatever its line drew before."""
-        self._findings[finding.code, finding.file, -1] = finding
+        self._findings[finding.code, finding.file, -1] = self._in_context(finding, block)
         self._finding_counts[finding.code, finding.file, -1] = 1
+
+    def _in_context(self, finding: Finding, block: int | None) -> Finding:
+        """Limits differ from machine to machine, so a finding says which one it speaks of."""
+        context = [f"in block {block} of {self.blocks}"] if block is not None and self.blocks > 1 else []
+        if self.options.vlen is not None:
+            context.append(f"on {self.chip.name} with VLEN {self.options.vlen}")
+        elif self.chip.name not in finding.message:
+            context.append(f"on {self.chip.name}")
+        return evolve(finding, message=f"{finding.message}\n{', '.join(context)}") if context else finding
 
     def findings(self) -> list[Finding]:
         return [evolve(finding, count=self._finding_counts[key]) for key, finding in self._findings.items()]

@@ -44,7 +44,11 @@ def csrw(name: str, value: int) -> None:
         case "fflags":
             state.floats.flags.write(value)
         case "frm" if value > Rounding.NEAREST_AWAY:
-            fail("illegal-instruction", f"frm = {value} is reserved: every vector float instruction would trap")
+            fail(
+                "illegal-instruction",
+                f"frm = {value} is reserved: every vector float instruction would trap",
+                "use one of the constants rvv.FRM_...",
+            )
         case "frm":
             state.floats = state.floats.rounding_by(Rounding(value))
         case "fcsr":

@@ -6,6 +6,7 @@ from ...emulator import access
 from ...emulator.dtypes import wrap_integer
 from ...emulator.memory import Buffer
 from ...emulator.pointers import Pointer, as_pointer, resolve
+from ...emulator.text import spans
 from .collisions import check_collisions, note_gather
 from .step import Step, Touched
 from .types import PTRDIFF
@@ -16,6 +17,7 @@ def load(step: Step, base: Pointer | None, offsets: np.ndarray | None = None) ->
     buffer, start = _locate(step, base, offsets)
     size = _segment_bytes(step)
     if offsets is None and step.active is None:
+        _check_lanes(step, buffer, start, writing=False)
         data = access.read(buffer, start, step.vl * size, step.name).copy()
         step.touched = Touched(buffer, start, data.size)
     else:
@@ -33,6 +35,7 @@ def store(step: Step, base: Pointer | None, values: np.ndarray, offsets: np.ndar
     buffer, start = _locate(step, base, offsets)
     data = np.ascontiguousarray(values.T).view(np.uint8)
     if offsets is None and step.active is None:
+        _check_lanes(step, buffer, start, writing=True)
         access.writable(buffer, start, data.size, step.name)[:] = data.ravel()
         step.touched = Touched(buffer, start, data.size)
     else:
@@ -62,6 +65,15 @@ def store_bytes(step: Step, base: Pointer | None, data: np.ndarray) -> None:
     access.writable(buffer, start, data.size, step.name)[:] = data
 
 
+def _check_lanes(step: Step, buffer: Buffer, start: int, writing: bool) -> None:
+    """The bounds of consecutive lanes, checked here so that a finding can name the lanes."""
+    size = step.vl * _segment_bytes(step)
+    if start < 0 or start + size > buffer.bytes.size:
+        bad = np.flatnonzero(access.outside(buffer, _positions(step, start, None), _segment_bytes(step), writing))
+        note = f"with vl = {step.vl}; outside: {spans('lane', bad)}" if bad.size else ""
+        access.check_range(buffer, start, size, step.name, writing, note)
+
+
 def _segment_bytes(step: Step) -> int:
     return step.type.fields * step.type.sew // 8
 
@@ -76,9 +88,14 @@ def _positions(step: Step, start: int, offsets: np.ndarray | None) -> np.ndarray
 def _locate(step: Step, base: Pointer | None, offsets: np.ndarray | None) -> tuple[Buffer, int]:
     buffer, start = resolve(as_pointer(base, f"the address of {step.name}") if base is None else base)
     width = step.dtype.itemsize
-    excess = (buffer.start + start) % width
-    if excess if offsets is None else ((offsets % width + excess) % width).any():
+    if offsets is None:
+        misaligned = [start] if (buffer.start + start) % width else []
+    else:
+        positions = _positions(step, start, offsets)
+        misaligned = positions[(buffer.start + positions) % width != 0]
+    if len(misaligned):
         message = f"{step.name} accesses {width}-byte elements of {buffer.describe()} at a misaligned address"
-        help = "some cores trap on this (7.1); move the data as bytes and reinterpret them"
+        message += f"\nbyte {misaligned[0]} of it is not on a multiple of {width}"
+        help = "some cores trap on this; move the data as bytes and reinterpret them"
         step.state.core.report("misaligned-element", message, help)
     return buffer, start

@@ -377,3 +377,17 @@ def test_memory_does_not_grow_with_the_number_of_instructions():
         findings(kernel, np.zeros(1024, np.float32), rounds, blocks=2, record="none")
         tracemalloc.stop()
     assert held[4] - held[2] < 150_000
+
+
+@pytest.mark.parametrize(("repeats", "codes"), [(64, []), (65, ["pipe-race"])])
+def test_a_sum_of_many_repeats_does_not_wait_for_itself(repeats, codes):
+    def kernel(out):
+        x = ac.LocalTensor(np.float32, ac.TPosition.VECCALC, 0, 8192)
+        target = ac.GlobalTensor(np.float32)
+        target.SetGlobalBuffer(out, 8)
+        ac.Duplicate(x, 1.0, 8192)
+        ac.ReduceSum(x, x[1024], x[64], 64, repeats, 8)
+        ac.DataCopy(target, x, 8)
+
+    run = Machine("ascend910b", strict=False).run(kernel, np.zeros(8, np.float32))
+    assert [finding.code for finding in run.findings] == codes

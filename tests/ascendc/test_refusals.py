@@ -22,7 +22,7 @@ def test_a_lacking_name_is_unsupported(name):
     finding = error_of(lambda: getattr(ac, name))
     assert (finding.code, finding.file) == ("unsupported", __file__)
     assert finding.message.startswith(f"AscendC's {name} ")
-    assert finding.message in " ".join(explain(f"AscendC::{name}").split())
+    assert finding.message.splitlines()[0] in " ".join(explain(f"AscendC::{name}").split())
     assert not hasattr(ac, name)
 
 
@@ -57,8 +57,8 @@ def test_an_import_keeps_the_reason():
     ],
 )
 def test_a_lacking_form_is_named(call, words):
-    last_line = error_of(lambda: call(local(np.float32))).message.splitlines()[-1]
-    assert words in last_line and "not modelled" in last_line
+    note = error_of(lambda: call(local(np.float32))).message.splitlines()[-2]
+    assert words in note and "not modelled" in note
 
 
 @pytest.mark.parametrize(

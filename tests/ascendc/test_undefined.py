@@ -291,7 +291,7 @@ def test_the_report_gives_both_ends():
         ac.DataCopy(global_tensor(y)[8 * ac.GetBlockIdx()], total.Get(I32), 8)
 
     [finding] = Machine("ascend910b").run(kernel, np.zeros(16, I32), blocks=2).findings
-    assert finding.message.splitlines() == [
+    assert finding.message.splitlines()[:2] == [
         "DataCopy leaves undefined data in elements 5-7, 13-15 of `y` (16 x int32)",
         "it comes from elements 5-7 of `counts` (as int32), which nothing had written",
     ]
@@ -342,3 +342,19 @@ def test_the_trace_shows_undefined_lanes():
     events = {event.name: event for event in run(kernel, record="values").trace}
     assert "".join(events["Adds"].lane_notes[0, :8]) == "".join(events["DataCopy"].lane_notes) == ".....uuu"
     assert set(events["Duplicate"].lane_notes.flat) == {"."}
+
+
+@pytest.mark.parametrize(("chip", "codes"), [("ascend910b", ["unwritten-data"]), ("ascend310p", [])])
+def test_add_deq_relu_works_in_its_sources_on_the_910b(chip, codes):
+    def kernel():
+        source, result = (
+            ac.LocalTensor(t, ac.TPosition.VECCALC, at, 16) for t, at in ((np.int32, 0), (np.float16, 64))
+        )
+        ac.Duplicate(source, 3, 16)
+        ac.SetDeqScale(np.float16(1))
+        ac.AddDeqRelu(result, source, source, 16)
+        source.GetValue(0)
+        return result.GetValue(0)
+
+    run = Machine(chip).run(kernel)
+    assert (run.result, [finding.code for finding in run.findings]) == (6, codes)

@@ -32,7 +32,7 @@ class Subject(NamedTuple):
 
 @frozen
 class Job:
-    """`finds_gaps` asks which elements were never touched, and `element` for the story of one, by name and flat index."""
+    """`finds_gaps` asks which elements were never touched, and `element` for the story of one (name, flat index)."""
 
     snapshot: Snapshot
     chip: Chip

@@ -5,7 +5,7 @@ from ....emulator.timing.pipes import LOAD, STORE, VECTOR
 from ..core.instruction import Instruction
 from ..core.kinds import U32, kind_of
 from ..core.state import BLOCK_BYTES, REPEAT_BYTES, whole_blocks
-from ..core.storage import Tensor, address_of, bytes_in, element_bits
+from ..core.storage import Tensor, address_of, bytes_in, element_bits, place
 from ..core.table import Call, Form, Parameter
 from ..operands.copy_params import DataCopyParams
 from ..operands.repeat_params import CopyRepeatParams
@@ -33,6 +33,7 @@ def _by_count(op: Instruction, dst: Tensor, src: Tensor, count: int) -> None:
     moved = size - size % BLOCK_BYTES
     if moved != size:
         message = f"{counted(count, 'element')} make {size} bytes, but only whole 32-byte blocks move: {moved} bytes"
+        message += f"\nit copies from `{place(src)[0]}` to `{place(dst)[0]}`"
         help = f"round the count up to {whole_blocks(size) * 8 // element_bits(src.dtype)}"
         op.report(
             "copy-rounding", message, f"use DataCopyPad, or {help}" if "DataCopyPad" in op.chip.type_pairs else help

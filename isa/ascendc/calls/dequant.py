@@ -94,12 +94,11 @@ def scale_to_half(op: Instruction, values: np.ndarray) -> np.ndarray:
     return op.state.alu.to_float(values * np.float64(_scale(op, np.float16, "scale")), np.dtype(np.float16))
 
 
-@elementwise(inferred="the exact product of the sum and the scale is rounded once.")
+@elementwise(inferred="the exact product of the sum and the scale is rounded once.", spoils_sources_on_910b=True)
 def AddDeqRelu(op: Instruction, alu: Alu, src0: Lanes, src1: Lanes) -> Lanes:
     """dst = Relu((src0 + src1) * scale), from int32 to half, with the scale of SetDeqScale"""
-    if (
-        not op.chip.is_310p_family
-    ):  # The 910B has no such instruction, so the vendor keeps the sums in the scratch area.
+    # The 910B has no such instruction, so the vendor keeps the sums in the scratch area.
+    if not op.chip.is_310p_family:
         op.use_scratch(max(src0.nbytes, op.operands.get("repeatTime", 0) * REPEAT_BYTES))
     return alu.relu(scale_to_half(op, alu.add(src0, src1)))
 

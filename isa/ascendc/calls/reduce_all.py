@@ -13,6 +13,7 @@ from ..core.state import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES, whole_blo
 from ..core.storage import Region
 from ..core.table import Call, call
 from ..operands.tensors import LocalTensor
+from ..ordering.clocks import Clocks
 from ..shapes.forms import mask_forms
 from ..shapes.overlap import forbid_feeding_forward
 from ..shapes.reduction import (
@@ -58,7 +59,8 @@ class _Rounds:
     def by_mask(self, mask: int, repeats: int, stride: int) -> None:
         del self.op.operands["mask"]
         has_lanes = repeats and mask % (1 << self.lanes)
-        self._finish(self._reduce(0, mask, repeats, stride) if has_lanes else None)
+        ends_on_vector_pipe = self.kind is ReduceType.SUM and repeats > self.lanes  # A third round writes dst itself.
+        self._finish(self._reduce(0, mask, repeats, stride) if has_lanes else None, waits=not ends_on_vector_pipe)
 
     def by_count(self, count: int) -> None:
         """The whole repeats and the rest are reduced apart, and then with each other."""
@@ -110,7 +112,7 @@ class _Rounds:
         self.op.write(region, work_results(self.op, results))
         return region
 
-    def _finish(self, result: tuple[Any, int] | None) -> None:
+    def _finish(self, result: tuple[Any, int] | None, waits: bool = True) -> None:
         op = self.op
         if result is not None:
             stored = with_indices(np.array([result[0]]), np.array([result[1]]))[0]
@@ -122,7 +124,7 @@ class _Rounds:
                 stored[1:].view(np.uint8)[:] = UNDEFINED_BYTE  # The register's index counts within the last round.
                 op.state.part(ResultRegisters).extreme = Data.by_lane(stored, self.mark)
         op.record_repeats(self.repeats_run, self.size)
-        if self.repeats_run > self.indexed:
+        if waits and self.repeats_run > self.indexed:
             _wait_for_vector_pipe(op)
 
 
@@ -132,6 +134,7 @@ def _store(op: Instruction, dst: LocalTensor, result: Data, alignment: int) -> N
 
 def _wait_for_vector_pipe(op: Instruction) -> None:
     """The vendor's code fetches the result with the scalar unit, which so stalls until the vector pipe is done."""
+    op.state.part(Clocks).wait_for(SCALAR, VECTOR)
     wait = Instruction(op.name, SCALAR)
     wait.operands["pipe"] = VECTOR
     with wait.step("wait"):

@@ -147,7 +147,7 @@ class Frame:
     def _admit(self, name: str, tensor: LocalTensor, count: int, writing: bool) -> Region:
         region = Region(name, tensor, count * element_bits(tensor.dtype) // 8)
         if count:
-            access._admit(self.op, region, *region.extent(), writing)
+            access.admit(self.op, region, *region.extent(), writing)
             self._operands.append(region)
         return region
 

@@ -1,4 +1,4 @@
-"""The one way to memory. Every read and write of every call, local or global, passes through `_admit`."""
+"""The one way to memory. Every read and write of every call, local or global, passes through `admit`."""
 
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ def read(op: "Instruction", region: Region) -> np.ndarray:
     first, end = region.extent()
     if first == end:
         return np.empty(0, region.tensor.dtype)
-    memory = _admit(op, region, first, end, writing=False)
+    memory = admit(op, region, first, end, writing=False)
     home, footprint = home_of(region.tensor), _footprint(region, first, end)
     if isinstance(home, Buffer):
         if end - first <= LARGEST_POLL:
@@ -48,7 +48,7 @@ def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
     first, end = region.extent()
     if first == end:
         return
-    memory = _admit(op, region, first, end, writing=True)[first:end]
+    memory = admit(op, region, first, end, writing=True)[first:end]
     data = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
     home, footprint = home_of(region.tensor), _footprint(region, first, end)
     op.state.part(Races).write(op, region, footprint, data)
@@ -89,7 +89,7 @@ def _pieces(memory: np.ndarray, size: int) -> np.ndarray:
     return np.ndarray((memory.size - size + 1,), f"V{size}", memory, strides=(1,))
 
 
-def _admit(op: "Instruction", region: Region, first: int, end: int, writing: bool) -> np.ndarray:
+def admit(op: "Instruction", region: Region, first: int, end: int, writing: bool) -> np.ndarray:
     """Check an access by `op.pipe`, and give the bytes of the memory that it goes to."""
     home = home_of(region.tensor)
     if isinstance(home, Buffer):

@@ -62,6 +62,9 @@ class MemoryMap:
         if self._by_start.get(allocation.start) is allocation:
             del self._by_start[allocation.start]
 
+    def allocations(self) -> list[Allocation]:
+        return list(self._by_start.values())
+
     def covering(self, address: int) -> Allocation | None:
         return next((each for each in reversed(self._by_start.values()) if each.start <= address < each.end), None)
 

@@ -13,7 +13,7 @@ from ....emulator.timing.pipes import SCALAR, ScalarAccess
 from ..core.instruction import Instruction
 from ..core.kinds import S32, U32, U64, ElementType, Scalar, checked
 from ..core.state import BLOCK_BYTES
-from ..core.storage import Allocation, MemoryMap, Region, Tensor, bytes_in, element_bits, retyped
+from ..core.storage import Allocation, MemoryMap, Region, Tensor, bytes_in, element_bits, place, retyped
 from .enums import TPosition
 from .operators import NoOperators
 from .shape_info import ShapeInfo
@@ -227,7 +227,8 @@ class GlobalTensor(_Elements):
         """The number of elements that SetGlobalBuffer was told."""
         if self._end is None:
             help = "pass the size to SetGlobalBuffer"
-            Instruction("GetSize").report("unset-size", "the tensor was given no size, so this is undefined", help)
+            message = f"the tensor in `{place(self)[0]}` was given no size, so this is undefined"
+            Instruction("GetSize").report("unset-size", message, help)
         return self._size()
 
     def GetPhyAddr(self, offset: int = 0) -> Pointer | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ....emulator.memory import Buffer
-from ....emulator.timing.pipes import SCALAR, STORE, VECTOR
+from ....emulator.timing.pipes import SCALAR, STORE
 from ..core.global_writes import Footprint
 from ..core.state import VectorCore
 from ..core.storage import Region, home_of
@@ -20,9 +20,8 @@ from .shared import STORE_IN_CACHE, WRITE, SharedRaces
 if TYPE_CHECKING:
     from ..core.instruction import Instruction
 
-# The vendor's code for these waits inside: a dump for every pipe, and a reduction to fetch its result.
+# The vendor's code for these waits for every pipe before it reads.
 _DUMPS = ("DumpTensor", "DumpAccChkPoint")
-_REDUCTIONS = ("ReduceSum", "ReduceMax", "ReduceMin")
 
 
 class Races:
@@ -61,8 +60,6 @@ class Races:
             return
         act = self._act(op, "writes", home.name)
         self._local.check(act, self._stamp, footprint, home.start, region.tensor.dtype.itemsize)
-        if op.name in _REDUCTIONS and region.name == "dst":
-            self._clocks.wait_for(SCALAR, VECTOR)
 
     def tell(self, pipe: str) -> Progress:
         """What other blocks may rely on once the earlier work of `pipe` is complete."""

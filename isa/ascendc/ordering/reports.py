@@ -37,12 +37,11 @@ _QUEUES = {(LOAD, VECTOR): "VECIN", (VECTOR, LOAD): "VECIN", (VECTOR, STORE): "V
 
 def report_pipe_race(core: Core, earlier: Act, later: Act, overlap: Overlap) -> None:
     switch = "on" if core.launch.options.auto_sync else "off"
-    block = f"in block {core.block}; " * (core.launch.blocks > 1)
     message = (
         f"{later.name} {later.verb} `{later.buffer}` on {later.pipe}, "
         f"and nothing makes it wait for {earlier.name} on {earlier.pipe}\n"
         f"both touch {overlap} of `{later.buffer}`\n"
-        f"{block}assuming {core.launch.chip.name}, with automatic synchronisation {switch}"
+        f"assuming {core.launch.chip.name}, with automatic synchronisation {switch}"
     )
     if earlier.pipe == later.pipe:
         help = f"put PipeBarrier(PIPE_{later.pipe}) between the two: one pipe's instructions can overlap"
@@ -75,7 +74,7 @@ def report_core_overlap(state: VectorCore, other_block: int, other: Act, own: Ac
     elif "reads" in (first.verb, second.verb):
         help += "; a flag may be polled, in a `while` loop"
     note = f"{first.name} in block {first_block} {first.verb} `{first.buffer}` on {first.pipe}"
-    core.report("core-overlap", message, help, second.site, (Related.at(first.site, note),))
+    core.report("core-overlap", message, help, second.site, (Related.at(first.site, note),), names_blocks=True)
 
 
 def _by_line(side: tuple[int, Act]) -> tuple[Site, int]:

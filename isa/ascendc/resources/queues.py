@@ -12,7 +12,7 @@ from ..core.flags import Flag
 from ..core.instruction import Instruction
 from ..core.kinds import S32, U8, ElementType, checked
 from ..core.state import VectorCore
-from ..core.storage import Allocation, home_of
+from ..core.storage import Allocation, MemoryMap, home_of
 from ..operands.enums import TPosition
 from ..operands.tensors import LocalTensor, tensor_in, vector_position
 
@@ -110,6 +110,8 @@ class TQueBind:
             message = (
                 f"{op.chip.name} allows {op.chip.most_buffers_per_position} buffers at {self._position.name} at once"
             )
+            buffers = [each for each in op.state.part(MemoryMap).allocations() if isinstance(each, QueueBuffer)]
+            message += "".join(f"\n{each.history()}" for each in buffers if each.stage is not _Stage.FREE)
             op.fail("queue-misuse", message, "free one first, or carve several tensors out of one buffer")
         self._next = self._buffers.index(buffer) + 1
         buffer.lease += 1

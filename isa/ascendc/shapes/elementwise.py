@@ -14,8 +14,9 @@ from ..core.table import Call, Parameter, meaning_of
 from ..operands.repeat_params import BinaryRepeatParams, UnaryRepeatParams
 from ..operands.tensors import LocalTensor
 from ..undefined.flow import Flow, lane_by_lane
+from ..undefined.shadow import Shadow
 from .forms import add_vector_forms
-from .overlap import Overlap, check_overlap
+from .overlap import Overlap, check_overlap, may_meet
 from .sweep import Operand, Request, Sweep
 
 # In a definition: the active lanes of an operand, flat.
@@ -53,6 +54,13 @@ def map_lanes(
     sweep.show(op, dst)
 
 
+def _spoil(op: Instruction, sources: list[Region], written: Region) -> None:
+    mark = op.undefined("its sources", "the vendor's code works in them, so copy what is needed afterwards")
+    for source in sources:
+        if not may_meet(source, written):
+            op.state.part(Shadow).spoil(source, mark)
+
+
 def elementwise(
     *,
     overlap: Overlap = Overlap.IN_PLACE,
@@ -60,6 +68,7 @@ def elementwise(
     count_has_is_set_mask: bool = False,
     flow: Flow = lane_by_lane,
     carries_if: str = "",
+    spoils_sources_on_910b: bool = False,
 ) -> Callable[[Callable[..., np.ndarray]], Call]:
     """Makes a call, in all three forms, of a function from lanes to lanes. Its docstring is the call's meaning.
 
@@ -95,6 +104,8 @@ def elementwise(
             allowed = Overlap.IN_PLACE if overlap is Overlap.ACCUMULATE and source_type == np.int16 else overlap
             rule = lane_by_lane if arguments.get(carries_if) else flow
             map_lanes(op, sweep, destination, sources, compute, allowed, "dst" in declared, rule)
+            if spoils_sources_on_910b and not op.chip.is_310p_family:
+                _spoil(op, [sweep.region(source) for source in sources], sweep.region(destination))
             op.record_repeats(sweep.repeats, lane_bytes)
 
         call = Call(lanes_of.__name__, meaning_of(lanes_of), inferred=inferred)

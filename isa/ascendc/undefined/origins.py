@@ -68,7 +68,10 @@ def _number(mark: np.uint32) -> int:
 
 def _never_written(home: Allocation) -> Origin:
     history = (Related.at(home.site, f"`{home.name}` is allocated here, and holds whatever an earlier kernel left"),)
-    help = "fill those elements first, with Duplicate, or leave them out with a smaller count, a mask or DataCopyPad"
+    help = (
+        "fill those elements first, with Duplicate, or leave them out with a smaller count, a mask or DataCopyPad; "
+        "in a copy of several rows, each takes whole 32-byte blocks of the buffer"
+    )
     return Origin(CODE, history, help, "which nothing had written")
 
 

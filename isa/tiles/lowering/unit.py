@@ -34,7 +34,7 @@ class Unit:
     def require_sole_use(self) -> None:
         """The kernel's own AscendC calls must have left the core as the lowering expects it."""
         state = self._state
-        for other in state.part(MemoryMap)._by_start.values():
+        for other in state.part(MemoryMap).allocations():
             if other is not self._home:
                 message = f"tiles need the whole unified buffer, but it holds {other}"
                 fail("unsupported", message, "keep tile operations and your own AscendC buffers in separate kernels")
