@@ -385,7 +385,7 @@ def test_a_sum_of_many_repeats_does_not_wait_for_itself(repeats, codes):
         x = ac.LocalTensor(np.float32, ac.TPosition.VECCALC, 0, 8192)
         target = ac.GlobalTensor(np.float32)
         target.SetGlobalBuffer(out, 8)
-        ac.Duplicate(x, 1.0, 8192)
+        ac.Duplicate(x[1024], 1.0, 7168)
         ac.ReduceSum(x, x[1024], x[64], 64, repeats, 8)
         ac.DataCopy(target, x, 8)
 
