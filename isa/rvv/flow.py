@@ -34,12 +34,13 @@ def raw(lanes: np.ndarray) -> np.ndarray:
 
 def whole_lanes(chosen: np.ndarray, like: np.ndarray) -> np.ndarray:
     """A plane for the array `like`, with every bit set in the chosen lanes."""
-    nothing = np.zeros_like(raw(like))
-    return np.where(chosen, ~nothing, nothing)
+    plane = np.zeros(like.shape, raw(like).dtype)
+    plane[...] = chosen
+    return plane if plane.dtype == bool else -plane
 
 
 def add_plane(planes: Planes, origin: Origin, bits: np.ndarray) -> None:
-    if bits.any():
+    if np.count_nonzero(bits):
         planes[origin] = planes[origin] | bits if origin in planes else bits
 
 

@@ -11,12 +11,12 @@ from .arguments import MismatchError, converter, refuse_argument, refuse_count
 from .flow import Flow, Planes
 from .prototypes import Prototype
 from .recording import demand_of, kept_lanes, operation_of
-from .shapes import across_lanes, write_back
+from .shapes import across_lanes, on_active_lanes, write_back
 from .state import VectorState
 from .step import Step
 from .tracking import Tracker
 from .types import VectorType
-from .undefined import Tail
+from .undefined import MaskedOff, Tail
 from .values import Vector
 
 _EXTENSION_OF_ELEMENT = {"float16": "zvfh", "bfloat16": "zvfbfmin"}
@@ -48,8 +48,10 @@ class Intrinsic:
         needed = [_EXTENSION_OF_ELEMENT.get(each.element.numpy_name) for each in prototype.vector_types]
         self._extensions = frozenset(filter(None, [instruction.extension, *needed]))
         self._reach = [_reach(prototype, name) for name, _ in parameters]
+        self._masks_off = policy.masked and not policy.keeps_masked and instruction.flow is not Flow.FOLDED
+        self._sees_only_active_lanes = self._masks_off and instruction.shape is on_active_lanes
         self._always_tracked = self._destination is not None and (
-            (policy.masked and not policy.keeps_masked and instruction.flow is not Flow.FOLDED)
+            (self._masks_off and instruction.shape is not on_active_lanes)
             or (instruction.cost is None and prototype.base.is_mask)
             or "new_vl" in prototype.form.operands
         )
@@ -67,7 +69,7 @@ class Intrinsic:
             details[-1] = vl
 
         tracker = None
-        if self._always_tracked or (marked and any(args[i]._undefined.first < (self._reach[i] or vl) for i in marked)):
+        if self._always_tracked or (marked and any(self._may_meet(args, i, vl) for i in marked)):
             tracker = self._tracker(step, args, operands)
         result = instruction.shape(self._compute, step, operands)
         if touched := step.touched:
@@ -85,6 +87,8 @@ class Intrinsic:
         if tracker is not None:
             old = {} if self._previous is None else _planes_of(args[self._previous])
             undefined = tracker.after_vector(partial(instruction.shape, self._compute, step), result, lanes, old)
+        elif self._masks_off:
+            undefined = MaskedOff(values[0], prototype.name, vl, core.site(), policy.keeps_tail)
         elif written < lanes.shape[-1] and not policy.keeps_tail:
             undefined = Tail(written, prototype.name, vl, core.site())
         else:
@@ -134,6 +138,13 @@ class Intrinsic:
             state.fixed.rounding = FixedRounding(values[-2])
         active = values[0][:vl] if prototype.policy.masked else None
         return Step(prototype.name, state, self._destination or prototype.base, vl, active, floats)
+
+    def _may_meet(self, args: tuple[Any, ...], position: int, vl: int) -> bool:
+        """Whether the undefined lanes of one argument may have any effect."""
+        undefined, reach = args[position]._undefined, self._reach[position]
+        if type(undefined) is MaskedOff and self._sees_only_active_lanes and reach is None and position:
+            return undefined.mask is not args[0]._lanes or undefined.vl < vl
+        return undefined.first < (reach or vl)
 
     def _tracker(self, step: Step, args: tuple[Any, ...], operands: list[Any]) -> Tracker:
         mask = _planes_of(args[0]) if self._prototype.policy.masked else {}

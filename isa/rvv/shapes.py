@@ -16,7 +16,7 @@ Shape = Callable[[Definition, Step, list[Any]], Any]
 
 def on_active_lanes(compute: Definition, step: Step, operands: list[Any]) -> Any:
     """The definition sees only the active lanes, so no other lane can raise a flag or touch memory."""
-    if not step.vl or (step.active is not None and not step.active.any()):
+    if not step.vl or (step.active is not None and not np.count_nonzero(step.active)):
         return np.empty(0, step.dtype)
     return compute(step, *[step.active_part(each) if type(each) is np.ndarray else each for each in operands])
 

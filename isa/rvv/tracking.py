@@ -82,10 +82,9 @@ class Tracker:
             placed = np.zeros_like(raw(lanes))
             placed[..., ~(tail | masked)] = bits
             add_plane(planes, origin, placed)
-        for origin, bits in old.items():
-            add_plane(
-                planes, origin, bits & whole_lanes(tail & policy.keeps_tail | masked & policy.keeps_masked, lanes)
-            )
+        for origin, bits in old.items() if policy.keeps_tail or policy.keeps_masked else ():
+            kept = tail & policy.keeps_tail | masked & policy.keeps_masked
+            add_plane(planes, origin, bits & whole_lanes(kept, lanes))
         if not policy.keeps_masked and masked.any():
             add_plane(planes, masked_origin(name, self._site), whole_lanes(masked, lanes))
         if not policy.keeps_tail and tail.any():
@@ -126,9 +125,8 @@ class Tracker:
     def _loaded(self, result: np.ndarray) -> Planes:
         step, planes = self._step, {}
         assert step.touched is not None
-        for origin, undefined in self._core.launch.marks.read(
-            step.touched.buffer, step.touched.bytes(), self._core
-        ).items():
+        marked = self._core.launch.marks.read(step.touched.buffer, step.touched.bytes(), self._core)
+        for origin, undefined in marked.items():
             data = undefined.astype(np.uint8) * np.uint8(0xFF)
             if step.type.is_mask:
                 planes[origin] = np.unpackbits(data, count=step.vl, bitorder="little").view(bool)

@@ -9,7 +9,7 @@ from ...emulator.findings import Related
 from ...emulator.sites import Site
 from ...emulator.text import counted
 from ...emulator.undefined import Origin
-from .flow import Planes, whole_lanes
+from .flow import Planes, add_plane, whole_lanes
 from .prototypes import Prototype, prototypes_like
 from .shapes import reducing
 
@@ -28,6 +28,25 @@ class Tail(NamedTuple):
         return {origin: whole_lanes(np.arange(vlmax) >= self.first, lanes)}
 
 
+class MaskedOff(NamedTuple):
+    """Just the lanes that one instruction did not write. Code that stays under the same `mask` never meets them."""
+
+    mask: np.ndarray
+    name: str
+    vl: int
+    site: Site
+    keeps_tail: bool
+    first: int = 0
+
+    def planes(self, lanes: np.ndarray) -> Planes:
+        planes: Planes = {}
+        if not self.keeps_tail and self.vl < self.mask.size:
+            planes |= Tail(self.vl, self.name, self.vl, self.site).planes(lanes)
+        masked_off = ~self.mask & (np.arange(self.mask.size) < self.vl)
+        add_plane(planes, masked_origin(self.name, self.site), whole_lanes(masked_off, lanes))
+        return planes
+
+
 class Scattered(NamedTuple):
     """Any bits at all. The lanes before `first` are wholly defined."""
 
@@ -38,7 +57,7 @@ class Scattered(NamedTuple):
         return self.by_origin
 
 
-Undefined = Tail | Scattered
+Undefined = Tail | MaskedOff | Scattered
 
 
 def scattered(planes: Planes) -> Scattered | None:
@@ -47,7 +66,7 @@ def scattered(planes: Planes) -> Scattered | None:
     covered = None
     for origin, bits in planes.items():
         fresh = bits if covered is None else bits & ~covered
-        if fresh.any():
+        if np.count_nonzero(fresh):
             kept[origin] = fresh
             covered = fresh if covered is None else covered | fresh
     return None if covered is None else Scattered(int(np.nonzero(covered)[-1].min()), kept)

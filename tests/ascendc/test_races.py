@@ -389,5 +389,5 @@ def test_a_sum_of_many_repeats_does_not_wait_for_itself(repeats, codes):
         ac.ReduceSum(x, x[1024], x[64], 64, repeats, 8)
         ac.DataCopy(target, x, 8)
 
-    run = Machine("ascend910b", strict=False).run(kernel, np.zeros(8, np.float32))
+    run = Machine("ascend910b", strict=False, ignore="unwritten-data").run(kernel, np.zeros(8, np.float32))
     assert [finding.code for finding in run.findings] == codes

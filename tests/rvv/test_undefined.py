@@ -89,6 +89,7 @@ PAIRS = {
     "first fault": (TAIL, lambda x, bad: total(trimmed(x), 2 + bad)),
     "masked off": (MASK, lambda x, bad: v.vse(x, odd_lanes_undefined(), 1 + bad)),
     "same mask": (MASK, lambda x, bad: v.vse_m(v.vmset_m(4) if bad else evens(), x, odd_lanes_undefined(), 4)),
+    "longer under it": (TAIL, lambda x, bad: v.vse_m(m := evens(), x, v.vadd(m, v.vid_v_m(m, 2), 1, 4), 2 + bad)),
     "merge": (MASK, lambda x, bad: total(v.vmerge(*(short(4), odd_lanes_undefined())[:: 1 - 2 * bad], evens(), 4), 4)),
     "and with 0": (
         MASK,
@@ -202,6 +203,7 @@ def random_program(seed):
                     (values, binary, (a, b)),
                     (values, binary, (m, a, b)),
                     (values, f"{binary}_tumu", (m, b, a, b)),
+                    (values, f"{binary}_tum", (m, b, a, b)),
                     (values, "vslidedown_tu", (b, a, k)),
                     (values, "vslideup", (m, a, b, k)),
                     (values, "vslide1down", (a, k)),
