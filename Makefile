@@ -7,7 +7,7 @@ demo: .venv/with-base
 	@$(BIN)/lanescope demo
 
 test: .venv/with-test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 8
 
 lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff check .
