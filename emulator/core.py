@@ -113,6 +113,14 @@ class Core:
         frame = user_frame(_EXECUTE)
         return self.launch.recording.sites[self._last_site if frame is None else self.launch.site_number(frame)]
 
+    def site_and_caller(self) -> tuple[Site, Site | None]:
+        """`site`, and the user's line that called its function, if one did."""
+        frame, sites = user_frame(_EXECUTE), self.launch.recording.sites
+        if frame is None:
+            return sites[self._last_site], None
+        caller = user_frame(_EXECUTE, frame.f_back)
+        return sites[self.launch.site_number(frame)], caller and sites[self.launch.site_number(caller)]
+
     def report(
         self,
         code: str,

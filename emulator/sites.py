@@ -31,9 +31,9 @@ class Site(NamedTuple):
 UNKNOWN_SITE = Site("<unknown>", 0, "")
 
 
-def user_frame(boundary: CodeType | None = None) -> FrameType | None:
+def user_frame(boundary: CodeType | None = None, start: FrameType | None = None) -> FrameType | None:
     """The innermost frame of user code, looking no further out than a frame that runs `boundary`."""
-    frame = sys._getframe(2)
+    frame = start or sys._getframe(2)
     while frame is not None and frame.f_code.co_filename.startswith(_MACHINERY):
         if frame.f_code is boundary:
             return None

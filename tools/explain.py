@@ -11,6 +11,15 @@ from .faults.lesson import show_lesson
 from .library_call import describe, option_for, usage
 from .terminal import say, say_table, say_wrapped
 
+_SEEN_BY_CHECK = {
+    "differs": "An output has other values on another legal machine, or than the reference has.",
+    "vl-choice": "The kernel assumes that VLMAX is granted, but a machine may grant as little as half the request.",
+    "vlen-assumption": "The kernel works only for some register lengths, as with a constant vl or tile width.",
+    "lane-order": "The result depends on which lane held an element, and so on VLEN.",
+    "narrow-index": "8-bit lane numbers wrap once a vector has more than 256 lanes.",
+    "dropped-remainder": "The loop covers whole chunks only, so the last elements are never read or written.",
+}
+
 
 def show_explanation(name: str) -> None:
     # Letter case tells the kernel `add` from the AscendC call `Add`.
@@ -19,6 +28,10 @@ def show_explanation(name: str) -> None:
         return
     if name in CODES or (name.isupper() and name.lower() in CODES):
         show_lesson(name.lower())
+        return
+    if name in _SEEN_BY_CHECK:
+        say(f"{name}: {_SEEN_BY_CHECK[name]}", "bold")
+        say_wrapped("A single run cannot show this. `lanescope check` does, by rerunning the kernel on other machines.")
         return
     if "-" in name.strip("-"):
         hint = did_you_mean(name.lower(), CODES) or f"; the codes are {', '.join(CODES)}"

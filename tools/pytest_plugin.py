@@ -55,8 +55,12 @@ def lanescope_check(request: pytest.FixtureRequest) -> "Callable[..., Report]":
 
     def check_or_fail(machine: Any, kernel: Callable[..., Any], *args: Any, **options: Any) -> "Report":
         machine = machine if isinstance(machine, Machine) else Machine(machine)
+        marker = request.node.get_closest_marker("lanescope")
+        marked = marker.kwargs if marker else {}
         if machine.isa == "rvv":
-            options.setdefault("vlens", _usual_vlens(request.config))
+            options.setdefault("vlens", marked.get("vlens") or _usual_vlens(request.config))
+        else:
+            options.setdefault("block_counts", marked.get("block_counts"))
         if options.get("executor") is None:
             options.setdefault("jobs", request.config.getoption("lanescope_jobs"))
         report = check(machine, kernel, *args, **options)

@@ -68,6 +68,17 @@ def test_wide(lanescope_check):
     result.stdout.fnmatch_lines(["copy on rvv: fails on 6 of 36 machines", "error[[]differs[]]: `y[[]4[]]` is 0*"])
 
 
+def test_the_marker_narrows_the_check_fixture_and_cannot_hide_errors(run_tests):
+    body = """
+@pytest.mark.lanescope(vlens=[256])
+def test_wide(lanescope_check):
+    lanescope_check("rvv", copy, x, np.zeros_like(x), expect={"y": x})
+"""
+    run_tests(body).assert_outcomes(passed=1)
+    lenient = "@pytest.mark.lanescope(strict=False)\ndef test_lenient(lanescope_machine): pass"
+    run_tests(lenient).stdout.fnmatch_lines(["*strict=False would let a test pass*"])
+
+
 def test_importing_the_plugin_leaves_the_emulator_alone():
     code = (
         "import sys, lanescope.tools.pytest_plugin; print(sorted({'numpy', 'lanescope.emulator'} & set(sys.modules)))"

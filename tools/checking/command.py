@@ -40,6 +40,8 @@ def show_check(target: str, words: list[str], machine: dict[str, Any], plan: Pla
         checks = [(case, _plan_for(case, plan)) for case in cases]
     if checks:
         _require_use_of_options([case for case, _ in checks], plan)
+    elif not failure:
+        raise ValueError("there is nothing to check: the script never called Machine.run")
     reports: list[Report] = []
     for case, own_plan in checks:
         reports.append(sweep(case, own_plan))
@@ -50,8 +52,6 @@ def show_check(target: str, words: list[str], machine: dict[str, Any], plan: Pla
         say_json({"clean": is_clean, "failure": failure, "checks": [report.as_dict() for report in reports]})
     elif failure:
         complain(failure)
-    elif not reports:
-        say("The script ran no kernel: it never called Machine.run.")
     return is_clean
 
 

@@ -32,6 +32,8 @@ def machines_for(
 ) -> list[Recipe]:
     if varied := options.keys() & {"vlen", "vl_rule", "agnostic"}:
         raise ValueError(f"{min(varied)} is what the matrix varies; choose VLENs with vlens=[...]")
+    if not options.get("strict", True):
+        raise ValueError("strict=False would let a test pass although its kernel drew an error")
     machine = Machine(chip, **options)
     require_options_of(setup_of(machine)[0], vlens, block_counts)
     if machine.isa != "rvv":

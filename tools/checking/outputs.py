@@ -91,6 +91,9 @@ class Outputs:
             return False
         if any(name in each.vector_stored for each in reruns):
             return False
+        # A kernel that leaves input unread may be giving vl only because it stopped after one strip.
+        if any(gap.kind == "never read" for each in reruns for gap in each.gaps):
+            return False
         varies = np.zeros(values[0].shape, bool)
         for value in values:
             varies |= value != values[0]

@@ -69,12 +69,16 @@ class WatchedMachine(Machine):
             self.passed.update(self.follow(arrays_in({"args": bound}).values()))
 
         def watched(*arguments: Any) -> Any:
-            self._attach(running_core())
+            core = running_core()
+            assert core is not None
+            core.state = _WatchedVectors(core, self)
             return kernel(*arguments)
 
         watched.__name__ = kernel_name(kernel)
         try:
-            return execute(launch, watched, bound, self.runs.append)
+            return execute(
+                launch, watched if self.isa == "rvv" and self.is_detailed else kernel, bound, self.runs.append
+            )
         finally:
             self.accesses += launch.shared(ScalarAccesses).total
             self.asks_block_count |= launch.block_count_was_read
@@ -87,11 +91,6 @@ class WatchedMachine(Machine):
         for buffer in buffers:
             self.log.follow(buffer)
         return [id(buffer.allocation) for buffer in buffers]
-
-    def _attach(self, core: Core | None) -> None:
-        assert core is not None
-        if self.isa == "rvv" and self.is_detailed:
-            core.state = _WatchedVectors(core, self)
 
     def note_figures(self, events: list[Pending]) -> None:
         for operation, _, _, _, details, _ in events:

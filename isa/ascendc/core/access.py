@@ -54,6 +54,8 @@ def write(op: "Instruction", region: Region, values: np.ndarray) -> None:
     op.state.part(Races).write(op, region, footprint, data)
     if op.pipe != LOAD:  # Copying in is how a block polls.
         op.state.core.launch.shared(Stalls).progress()
+    elif isinstance(home, Allocation):
+        home.note_copy_in(region)
     if isinstance(home, Buffer):
         _log(op, home, region, writing=True)
         cache = op.state.part(DataCache)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ....emulator.memory import Buffer
 from ....emulator.timing.pipes import LOAD, SCALAR, STORE
-from .global_writes import LINE_BYTES, CachedWrite, DirectWrite, Footprint, Write, WriteLog, write_logs
+from .global_writes import LINE_BYTES, CachedWrite, Footprint, Origin, Write, WriteLog, write_logs
 from .state import VectorCore
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class DataCache:
         for number in footprint.lines():
             line = self._line(log, buffer, number)
             if line.stores is None:
-                line.stores = log.cached.setdefault(number, {})[self._core.index] = CachedWrite(op)
+                line.stores = log.cached.setdefault(number, {})[self._core.index] = CachedWrite(Origin.of(op))
                 log.tell_holders(number, line.stores, but=self._core.index)
             line.stores.mask |= footprint.bytes_of(number)
             for address, byte in enumerate(data, footprint.first):
@@ -86,8 +86,8 @@ class DataCache:
 
     def write_directly(self, op: "Instruction", buffer: Buffer, footprint: Footprint) -> None:
         """A copy out, or a write that passes the cache by."""
-        log, write = self._log(buffer), DirectWrite(op, footprint)
-        log.add(write)
+        log = self._log(buffer)
+        write = log.add(Origin.of(op), footprint)
         for number in filter(footprint.bytes_of, footprint.lines_among(log.missed)):
             log.tell_holders(number, write)
         for number in filter(footprint.bytes_of, footprint.lines_among(log.cached)):

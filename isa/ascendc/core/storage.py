@@ -39,6 +39,9 @@ class Allocation:
         self.position = "VECCALC"
         self.user_tag: int | None = None
 
+    def note_copy_in(self, region: "Region") -> None:
+        """Called when a copy from global memory writes here."""
+
     def check_use(self, op: "Instruction", operand: str, lease: int) -> None:
         """Called at each access. Memory that changes hands, as a queue's does, objects here."""
 
@@ -75,10 +78,9 @@ class MemoryMap:
 
     def name_from_source(self, pattern: str, start: int) -> str:
         """What the user's line calls the memory at `start`: the group that `pattern` finds there."""
-        found = re.search(pattern, self._state.core.site().source)
-        name = found[1].removeprefix("self.") if found else "ub"
-        is_taken = any(each.name.partition("#")[0] == name and each.start != start for each in self._by_start.values())
-        return f"{name}@{start}" if is_taken or not found else name
+        names = [each.removeprefix("self.") for each in re.findall(pattern, self._state.core.site().source)]
+        taken = {each.name.partition("#")[0] for each in self._by_start.values() if each.start != start}
+        return next((name for name in names if name not in taken), f"{names[0] if names else 'ub'}@{start}")
 
 
 class Tensor:

@@ -78,17 +78,22 @@ class LocalRaces:
             self._start(stamp)
         writing = act.verb == "writes"
         unordered = [
-            (pipe, layer.after(self._clocks.known(act.pipe, pipe), footprint))
+            (pipe, races)
             for (pipe, wrote), layer in self._layers.items()
             if (writing or wrote) and not (pipe == act.pipe and self._is_in_order(pipe))
+            if (races := layer.after(self._clocks.known(act.pipe, pipe), footprint))
         ]
-        for pipe, races in unordered:
-            if races and self._auto_sync and SCALAR in (pipe, act.pipe):
+        # The flag that orders another pipe's access usually orders this pipe's earlier one too, so it goes first.
+        is_reported = False
+        for pipe, races in sorted(unordered, key=lambda each: each[0] == act.pipe):
+            if self._auto_sync and SCALAR in (pipe, act.pipe):
                 # Inferred: the compiler puts its flag just before the later access, and only where bytes are shared.
                 self._clocks.wait_for(act.pipe, pipe)
                 continue
-            for number, first, end in races:
-                self._report(number, act, Overlap(first - origin, end - origin, itemsize))
+            if pipe != act.pipe or not is_reported:
+                for number, first, end in races:
+                    is_reported = True
+                    self._report(number, act, Overlap(first - origin, end - origin, itemsize))
         number = self._numbers.setdefault(act, len(self._numbers))
         self._held.append(((act.pipe, writing), footprint, stamp << _ACT_BITS | number))
 

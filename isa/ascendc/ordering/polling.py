@@ -4,7 +4,9 @@ Both read what another block writes with nothing in between, and where the write
 once. The difference is that a poll would have tried again, which only the kernel's code shows.
 """
 
+import ast
 import dis
+import linecache
 from functools import lru_cache
 from types import CodeType
 
@@ -36,3 +38,79 @@ def _while_lines(code: CodeType) -> frozenset[int | None]:
             if body[0].opname != "FOR_ITER":
                 lines.update(each.positions.lineno for each in body if each.positions)
     return frozenset(lines)
+
+
+def decides_a_while_loop() -> bool:
+    """Whether what the running line reads can end a `while` loop. It cannot if the loop only counts."""
+    frame = user_frame()
+    while frame is not None:
+        if frame.f_lineno in _while_lines(frame.f_code) and _may_end_its_loop(frame.f_code, frame.f_lineno):
+            return True
+        frame = frame.f_back
+    return False
+
+
+@lru_cache(maxsize=1024)
+def _may_end_its_loop(code: CodeType, line: int) -> bool:
+    try:
+        module = ast.parse("".join(linecache.getlines(code.co_filename)))
+    except SyntaxError:
+        return True
+    loops = [each for each in ast.walk(module) if isinstance(each, ast.While) and _covers(each, line)]
+    # With no source to look at, the benefit of the doubt goes to the kernel.
+    return not loops or any(_Influence(line).ends(loop) for loop in loops)
+
+
+def _covers(node: ast.stmt | ast.expr, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or node.lineno)
+
+
+class _Influence:
+    """The variables that a call on `line` can affect, by its value or through a branch."""
+
+    def __init__(self, line: int) -> None:
+        self._line = line
+        self._variables: set[str] = set()
+        self._leaves = False
+
+    def ends(self, loop: ast.While) -> bool:
+        known = -1
+        while known < len(self._variables):
+            known = len(self._variables)
+            self._follow(loop, is_guarded=False)
+        return self._leaves or self._affects(loop.test)
+
+    def _affects(self, expression: ast.AST) -> bool:
+        return any(
+            _covers(node, self._line) if isinstance(node, ast.Call) else _variable(node) in self._variables
+            for node in ast.walk(expression)
+        )
+
+    def _follow(self, node: ast.AST, is_guarded: bool) -> None:
+        match node:
+            case ast.Break() | ast.Return():
+                self._leaves |= is_guarded
+            case ast.If(test=test) | ast.While(test=test) | ast.For(iter=test):
+                is_guarded = is_guarded or self._affects(test)
+            case ast.Assign(targets=targets, value=value) if is_guarded or self._affects(value):
+                self._add(targets)
+            case ast.AugAssign(target=target, value=value) | ast.NamedExpr(target=target, value=value):
+                self._add([target] if is_guarded or self._affects(value) else [])
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=receiver))) if is_guarded or self._affects(node):
+                self._add([receiver])
+        for child in ast.iter_child_nodes(node):
+            self._follow(child, is_guarded)
+
+    def _add(self, targets: list[ast.expr]) -> None:
+        for target in targets:
+            match target:
+                case ast.Tuple(elts=parts) | ast.List(elts=parts):
+                    self._add(parts)
+                case ast.Subscript(value=container):
+                    self._add([container])
+                case _:
+                    self._variables.add(ast.unparse(target))
+
+
+def _variable(node: ast.AST) -> str | None:
+    return ast.unparse(node) if isinstance(node, ast.Name | ast.Attribute) else None

@@ -33,7 +33,7 @@ class Races:
         self._is_checking = True
         self._op: Instruction | None = None
         self._stamp = 0
-        self._site = state.core.site()
+        self._site, self._caller = state.core.site_and_caller()
 
     def read(self, op: "Instruction", region: Region, footprint: Footprint) -> None:
         home = home_of(region.tensor)
@@ -81,8 +81,9 @@ class Races:
 
     def _act(self, op: "Instruction", verb: str, buffer: str) -> Act:
         if op is not self._op:
-            self._op, self._stamp, self._site = op, self._clocks.issue(op.pipe), self._state.core.site()
-        return Act(self._site, op.name, op.pipe, verb, buffer)
+            self._op, self._stamp = op, self._clocks.issue(op.pipe)
+            self._site, self._caller = self._state.core.site_and_caller()
+        return Act(self._site, op.name, op.pipe, verb, buffer, self._caller)
 
     def _write_shared(
         self, op: "Instruction", home: Buffer, region: Region, footprint: Footprint, data: np.ndarray

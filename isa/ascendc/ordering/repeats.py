@@ -29,8 +29,8 @@ class Update(NamedTuple):
 
     def steps_back(self, extent: tuple[int, int], first: int, end: int) -> bool:
         """A tail may start early to fill whole blocks, and so repeat the data from `first` to `end`."""
-        shared = self._part(self.new, first, end)
-        is_constant = np.array_equal(shared[self.itemsize :], shared[: -self.itemsize])
+        data = self._part(self.new, first, end) if end - first > self.itemsize else self.new
+        is_constant = np.array_equal(data[self.itemsize :], data[: -self.itemsize])
         return extent != (self.footprint.first, self.footprint.end) and self.keeps(first, end) and not is_constant
 
     def _part(self, data: np.ndarray, first: int, end: int) -> np.ndarray:

@@ -10,13 +10,17 @@ from ..core.state import BLOCK_BYTES, VectorCore
 
 
 class Act(NamedTuple):
-    """One side of a race. `verb` is "reads", "writes" or the like, and `buffer` a name."""
+    """One side of a race. `verb` is "reads", "writes" or the like, and `buffer` a name.
+
+    `caller` is the line that called the function of `site`, unless that is the kernel itself.
+    """
 
     site: Site
     name: str
     pipe: str
     verb: str
     buffer: str
+    caller: Site | None = None
 
 
 class Overlap(NamedTuple):
@@ -51,7 +55,7 @@ def report_pipe_race(core: Core, earlier: Act, later: Act, overlap: Overlap) -> 
         if position := _QUEUES.get((earlier.pipe, later.pipe)):
             help += f", or pass the buffer through a {position} queue"
     other = Related.at(earlier.site, f"{earlier.name} {earlier.verb} `{earlier.buffer}` on {earlier.pipe}")
-    core.report("pipe-race", message, help, later.site, (other,))
+    core.report("pipe-race", message, help, later.site, (other, *_callers(earlier, later)))
 
 
 def report_core_overlap(state: VectorCore, other_block: int, other: Act, own: Act, overlap: Overlap) -> None:
@@ -74,7 +78,23 @@ def report_core_overlap(state: VectorCore, other_block: int, other: Act, own: Ac
     elif "reads" in (first.verb, second.verb):
         help += "; a flag may be polled, in a `while` loop"
     note = f"{first.name} in block {first_block} {first.verb} `{first.buffer}` on {first.pipe}"
-    core.report("core-overlap", message, help, second.site, (Related.at(first.site, note),), names_blocks=True)
+    core.report(
+        "core-overlap",
+        message,
+        help,
+        second.site,
+        (Related.at(first.site, note), *_callers(first, second)),
+        names_blocks=True,
+    )
+
+
+def _callers(one: Act, other: Act) -> list[Related]:
+    """Where the two accesses lie in helpers, it is between their calls that the order is missing."""
+    sides = {act.caller: act for act in (other, one) if act.caller is not None}
+    return [
+        Related.at(caller, f"the {act.name} of line {act.site.line} is reached from here")
+        for caller, act in sides.items()
+    ]
 
 
 def _by_line(side: tuple[int, Act]) -> tuple[Site, int]:

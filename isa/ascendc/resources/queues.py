@@ -12,9 +12,10 @@ from ..core.flags import Flag
 from ..core.instruction import Instruction
 from ..core.kinds import S32, U8, ElementType, checked
 from ..core.state import VectorCore
-from ..core.storage import Allocation, MemoryMap, home_of
+from ..core.storage import Allocation, MemoryMap, Region, home_of
 from ..operands.enums import TPosition
 from ..operands.tensors import LocalTensor, tensor_in, vector_position
+from ..undefined.shadow import Shadow
 
 __all__ = ["TQue", "TQueBind"]
 
@@ -35,6 +36,20 @@ class QueueBuffer(Allocation):
         self.changed_at = UNKNOWN_SITE
         self.flag: Flag | None = None
         self._lease_in_use = 0
+        self._copied_in: dict[tuple[int, int], Region] = {}
+
+    def note_copy_in(self, region: Region) -> None:
+        self._copied_in[region.extent()] = region
+
+    def forget_last_tile(self, op: Instruction) -> None:
+        """The vendor promises nothing of a new tensor's contents. Kernels do rely on padding that they filled in once,
+        so only what was copied in for the buffer's last user becomes undefined."""
+        if self._copied_in:
+            help = "copy in as many elements as are used, or leave the rest out with a smaller count or a mask"
+            mark = op.undefined("the data of an earlier tile", help)
+            for region in self._copied_in.values():
+                op.state.part(Shadow).spoil(region, mark)
+            self._copied_in.clear()
 
     def move(self, op: Instruction, stage: _Stage) -> None:
         self.stage, self.changed_at = stage, op.state.core.site()
@@ -115,6 +130,7 @@ class TQueBind:
             op.fail("queue-misuse", message, "free one first, or carve several tensors out of one buffer")
         self._next = self._buffers.index(buffer) + 1
         buffer.lease += 1
+        buffer.forget_last_tile(op)
         buffer.move(op, _Stage.ALLOCATED)
         return self._hand_over(op, buffer, wanted)
 

@@ -62,7 +62,7 @@ class Shadow:
         first, end = region.extent()
         self._span(first, end)
         self._set_suspect(first, whole_blocks(end), True)
-        self._marks[region.addresses()] = mark
+        self._marks[slice(first, end) if isinstance(region.offsets, int) else region.addresses()] = mark
 
     def is_undefined(self, elements: np.ndarray, itemsize: int) -> np.ndarray:
         """For the trace: which of these elements of the unified buffer have an undefined bit."""
