@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, ClassVar, NamedTuple, NoReturn, TypeVar
+from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol, TypeVar
 
 import numpy as np
 
-from .events import Lanes, Operation, Pending
+from .events import Lanes, Operation, Pending, Stretch
 from .findings import Finding, Halt, Related, UsageError
 from .launch import Launch
 from .sites import Site, user_frame
@@ -26,6 +26,18 @@ class Wait(NamedTuple):
     describe: Callable[[], str]
     site: Site
     help: str
+
+
+class Guest(Protocol):
+    """Compiled code running on a core. It has no Python frames, so it says itself where it is."""
+
+    def site_number(self) -> int:
+        """That of the instruction now running, from `Launch.number_of_site`."""
+        ...
+
+    def call_stack(self) -> list[tuple[str, Site]]:
+        """Each active function and the line that it has reached, innermost first."""
+        ...
 
 
 class ArchitecturalState:
@@ -49,6 +61,7 @@ class Core:
         self.timing = launch.chip.timing_model(launch.options.vlen, launch.resident, start)
         self.keeps_lanes = launch.options.record == "values"
         self.state: ArchitecturalState | None = None
+        self.guest: Guest | None = None
         self.scope = ""
         self.wait: Wait | None = None
         self._suspend = suspend
@@ -79,8 +92,9 @@ class Core:
         `work` goes to the timing model. `details` are plain Python values, one for each of the operation's fields.
         Other cores may run before this returns.
         """
-        frame = user_frame(_EXECUTE)
-        if frame is not None:
+        if self.guest is not None:
+            self._last_site = self.guest.site_number()
+        elif (frame := user_frame(_EXECUTE)) is not None:
             self._last_site = self.launch.site_number(frame)
         self._pending.append((operation, self._last_site, self.scope, work, details, lanes))
         number = self._issued
@@ -88,6 +102,13 @@ class Core:
         if number >= self._turn_ends:
             self.end_turn()
         return number
+
+    def emit_stretch(self, stretch: Stretch, work: Any) -> None:
+        """`emit` for several instructions at once, which count as one step. Not for a core that `keeps_lanes`."""
+        self._pending.append((stretch, 0, self.scope, work, (), None))
+        self._issued += 1
+        if self._issued > self._turn_ends:
+            self.end_turn()
 
     @contextmanager
     def scoped(self, name: str) -> Iterator[None]:
@@ -110,11 +131,15 @@ class Core:
 
     def site(self) -> Site:
         """The user's line now running, or the last that issued an instruction if the kernel has returned."""
+        if self.guest is not None:
+            return self.launch.recording.sites[self.guest.site_number()]
         frame = user_frame(_EXECUTE)
         return self.launch.recording.sites[self._last_site if frame is None else self.launch.site_number(frame)]
 
     def site_and_caller(self) -> tuple[Site, Site | None]:
         """`site`, and the user's line that called its function, if one did."""
+        if self.guest is not None:
+            return self.site(), next((site for _, site in self.guest.call_stack()[1:]), None)
         frame, sites = user_frame(_EXECUTE), self.launch.recording.sites
         if frame is None:
             return sites[self._last_site], None
@@ -148,10 +173,11 @@ class Core:
     def end_turn(self) -> None:
         """Let every other core that can run do so."""
         self.drain()
-        limit = self.launch.options.step_limit
-        if self.launch.instructions > limit:
+        limit, launch = self.launch.options.step_limit, self.launch
+        if launch.steps > limit:
+            ran = limit if launch.steps == launch.instructions else launch.instructions
             help = "look for a loop that never ends, or raise `step_limit`"
-            self.fail("step-limit", f"the kernel is still running after {limit} instructions", help)
+            self.fail("step-limit", f"the kernel is still running after {ran} instructions", help)
         self._suspend()
         self._start_turn()
 
@@ -163,7 +189,7 @@ class Core:
             self.wait = None
 
     def _start_turn(self) -> None:
-        self._turn_ends = self._issued + min(BATCH - 1, self.launch.options.step_limit - self.launch.instructions)
+        self._turn_ends = self._issued + min(BATCH - 1, self.launch.options.step_limit - self.launch.steps)
 
 
 _EXECUTE = Core.execute.__code__

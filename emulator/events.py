@@ -60,6 +60,23 @@ class Operation:
     makes_value: bool = False
 
 
+@frozen(eq=False)
+class Stretch:
+    """Compiled instructions that always run one after another. They are emitted as one, and unfold in the trace.
+
+    Each step is an operation, the number of its site, and its details.
+    """
+
+    steps: tuple[tuple[Operation, int, tuple[Any, ...]], ...]
+
+
+@frozen(eq=False)
+class Schedule:
+    """The start and end of each step of one stretch, from the stretch's own start. A trace holds each object once."""
+
+    times: tuple[tuple[int, int], ...]
+
+
 class Lanes(NamedTuple):
     """What an instruction wrote, kept when `record="values"`."""
 
@@ -156,4 +173,6 @@ class Event:
 
 
 # What a core holds until its next drain: operation, site, scope, work for the timing model, details, lanes.
-Pending = tuple[Operation, int, str, Any, tuple[Any, ...], Lanes | None]
+Pending = tuple[Operation | Stretch, int, str, Any, tuple[Any, ...], Lanes | None]
+# What a timing model makes of it: its start, and its end or else the schedule of a stretch.
+Timed = tuple[int, int | Schedule]

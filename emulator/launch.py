@@ -1,18 +1,18 @@
 """What the cores of one run share."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from attrs import evolve, frozen
 
 from .chips import Chip
-from .events import Operation, Pending
+from .events import Operation, Pending, Schedule, Stretch, Timed
 from .findings import Finding
 from .memory import AddressSpace
 from .sites import UNKNOWN_SITE, Site
-from .trace import Recording
+from .trace import Recording, Row
 from .undefined import MemoryMarks
 
 if TYPE_CHECKING:
@@ -54,12 +54,14 @@ class Launch:
         self.recording = Recording()
         self.recording.sites.append(UNKNOWN_SITE)
         self.instructions = 0
+        self.steps = 0  # As `instructions`, but a stretch counts once.
         self.cycles = 0
         self._shared: dict[Any, Any] = {}
         self._findings: dict[tuple[Any, ...], Finding] = {}
         self._finding_counts = Counter[tuple[Any, ...]]()
         self._operation_numbers: dict[Operation, int] = {}
-        self._site_numbers: dict[tuple[int, int], int] = {}
+        self._schedule_numbers: dict[Schedule, int] = {}
+        self._site_numbers: dict[tuple[int, int] | Site, int] = {}
         self._seen_code: list[CodeType] = []
 
     def shared(self, kind: Callable[["Launch"], T]) -> T:
@@ -81,6 +83,13 @@ class Launch:
             self._seen_code.append(frame.f_code)  # Keeps its id from being reused.
             number = self._site_numbers[key] = len(self.recording.sites)
             self.recording.sites.append(Site.of(frame))
+        return number
+
+    def number_of_site(self, site: Site) -> int:
+        """For compiled code, which has no frames."""
+        number = self._site_numbers.setdefault(site, len(self.recording.sites))
+        if number == len(self.recording.sites):
+            self.recording.sites.append(site)
         return number
 
     def add_finding(self, finding: Finding, block: int | None = None) -> None:
@@ -108,16 +117,35 @@ class Launch:
     def findings(self) -> list[Finding]:
         return [evolve(finding, count=self._finding_counts[key]) for key, finding in self._findings.items()]
 
-    def record(self, core: int, block: int, events: list[Pending], times: list[tuple[int, int]]) -> None:
-        self.instructions += len(events)
+    def record(self, core: int, block: int, events: list[Pending], times: Sequence[Timed]) -> None:
+        stretches = [len(event[0].steps) for event in events if type(event[0]) is Stretch]
+        length = len(events) + sum(stretches) - len(stretches)
+        self.steps += len(events)
+        self.instructions += length
         if self.options.record == "none":
             return
         numbers = self._operation_numbers
-        rows = [
-            (numbers.setdefault(operation, len(numbers)), site, scope, start, end, details)
-            for (operation, site, scope, _, details, _), (start, end) in zip(events, times, strict=True)
-        ]
+        rows: list[Row] = []
+        timed: Any = zip(events, times, strict=True)
+        for (operation, site, scope, _, details, _), (start, end) in timed:
+            if type(operation) is Stretch:
+                number = self._schedule_numbers.get(end)
+                rows.append(
+                    (~(self._add_stretch(operation, end) if number is None else number), 0, scope, start, 0, ())
+                )
+            else:
+                rows.append((numbers.setdefault(operation, len(numbers)), site, scope, start, end, details))
         if len(numbers) > len(self.recording.operations):
             self.recording.operations = list(numbers)
         lanes = [event[-1] for event in events] if self.options.record == "values" else None
-        self.recording.append(core, block, rows, lanes)
+        self.recording.append(core, block, rows, lanes, length)
+
+    def _add_stretch(self, stretch: Stretch, schedule: Schedule) -> int:
+        numbers, steps = self._operation_numbers, zip(stretch.steps, schedule.times, strict=True)
+        self.recording.stretches.append(
+            [
+                (numbers.setdefault(what, len(numbers)), site, "", *when, details)
+                for (what, site, details), when in steps
+            ]
+        )
+        return self._schedule_numbers.setdefault(schedule, len(self._schedule_numbers))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, overload
 from .events import Event, Lanes, Operation
 from .sites import Site
 
-# Operation index, site index, scope, start, end, details.
+# Operation index, site index, scope, start, end, details. A negative index `~n` stands for all the rows of stretch n.
 Row = tuple[int, int, str, int, int, tuple[Any, ...]]
 
 
@@ -25,20 +25,26 @@ class Recording:
     def __init__(self) -> None:
         self.operations: list[Operation] = []
         self.sites: list[Site] = []
+        self.stretches: list[list[Row]] = []
         self.batches: list[_Batch] = []
         self.firsts: list[int] = []
         self.length = 0
 
-    def append(self, core: int, block: int, rows: list[Row], lanes: list[Lanes | None] | None) -> None:
+    def append(self, core: int, block: int, rows: list[Row], lanes: list[Lanes | None] | None, length: int) -> None:
         self.batches.append(_Batch(core, block, marshal.dumps(rows), lanes))
         self.firsts.append(self.length)
-        self.length += len(rows)
+        self.length += length
 
     def unpack(self, index: int) -> Iterator[tuple[int, int, Row, Lanes | None]]:
         """Core, block, row and lanes of each event in one batch."""
         core, block, packed_rows, lanes = self.batches[index]
         for position, row in enumerate(marshal.loads(packed_rows)):
-            yield core, block, row, lanes[position] if lanes else None
+            if row[0] >= 0:
+                yield core, block, row, lanes[position] if lanes else None
+                continue
+            _, _, scope, base, _, _ = row
+            for operation, site, _, start, end, details in self.stretches[~row[0]]:
+                yield core, block, (operation, site, scope, base + start, base + end, details), None
 
 
 class Trace(Sequence[Event]):

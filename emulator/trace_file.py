@@ -90,7 +90,7 @@ def _read(lines: Iterator[bytes]) -> Run:
     events = (_read_event(number, line, header) for number, line in enumerate(lines))
     for (core, block), group in groupby(events, key=lambda event: event[:2]):
         while batch := list(islice(group, _BATCH)):
-            recording.append(core, block, [event[2] for event in batch], [event[3] for event in batch])
+            recording.append(core, block, [event[2] for event in batch], [event[3] for event in batch], len(batch))
     if recording.length != header.events:
         raise ValueError(f"the trace should hold {header.events} events, but holds {recording.length}")
     summary = (header.kernel, header.chip, header.instructions, header.options)

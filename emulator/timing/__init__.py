@@ -1,8 +1,9 @@
 """Cycle models. They consume events and never change a result."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
-from ..events import Pending
+from ..events import Pending, Timed
 
 
 class TimingModel(Protocol):
@@ -13,6 +14,6 @@ class TimingModel(Protocol):
         """The cycle at which everything seen so far is done."""
         ...
 
-    def advance(self, events: list[Pending]) -> list[tuple[int, int]]:
+    def advance(self, events: list[Pending]) -> Sequence[Timed]:
         """Give the start and end cycle of each of the next events."""
         ...
