@@ -11,8 +11,8 @@ from .state import VectorState
 _WRITABLE_BITS = {"fflags": 5, "frm": 3, "fcsr": 8, "vxsat": 1, "vxrm": 2, "vcsr": 3}
 _READERS: dict[str, Callable[[VectorState], int]] = {
     "fflags": lambda state: state.floats.flags.read(),
-    "frm": lambda state: state.floats.rounding,
-    "fcsr": lambda state: state.floats.rounding << 5 | state.floats.flags.read(),
+    "frm": lambda state: state.frm,
+    "fcsr": lambda state: state.frm << 5 | state.floats.flags.read(),
     "vxsat": lambda state: state.fixed.saturated,
     "vxrm": lambda state: state.fixed.rounding,
     "vcsr": lambda state: state.fixed.rounding << 1 | state.fixed.saturated,
@@ -28,7 +28,7 @@ def csrr(name: str) -> int:
     state = current_state(VectorState, "csrr")
     if name not in list(_READERS):
         fail("bad-argument", f"there is no CSR {name!r}", f"use one of {', '.join(_READERS)}")
-    return int(_READERS[name](state))
+    return read_csr(state, name)
 
 
 def csrw(name: str, value: int) -> None:
@@ -37,30 +37,36 @@ def csrw(name: str, value: int) -> None:
     if name not in list(_WRITABLE_BITS):
         fail("bad-argument", f"csrw cannot write {name!r}", f"it writes {', '.join(_WRITABLE_BITS)}")
     try:
-        value = operator.index(value) % (1 << _WRITABLE_BITS[name])
+        write_csr(state, name, operator.index(value))
     except TypeError:
         fail("bad-argument", f"the value for {name} must be an integer, not {type(value).__name__}")
+    if state.frm > Rounding.NEAREST_AWAY:
+        message = f"frm = {state.frm} is reserved: every vector float instruction would trap"
+        fail("illegal-instruction", message, "use one of the constants rvv.FRM_...")
+
+
+def read_csr(state: VectorState, name: str) -> int:
+    return int(_READERS[name](state))
+
+
+def write_csr(state: VectorState, name: str, value: int) -> None:
+    """Bits that the CSR does not have are dropped."""
+    value %= 1 << _WRITABLE_BITS[name]
     match name:
         case "fflags":
             state.floats.flags.write(value)
-        case "frm" if value > Rounding.NEAREST_AWAY:
-            fail(
-                "illegal-instruction",
-                f"frm = {value} is reserved: every vector float instruction would trap",
-                "use one of the constants rvv.FRM_...",
-            )
         case "frm":
-            state.floats = state.floats.rounding_by(Rounding(value))
+            state.set_frm(value)
         case "fcsr":
-            csrw("fflags", value)
-            csrw("frm", value >> 5)
+            write_csr(state, "fflags", value)
+            write_csr(state, "frm", value >> 5)
         case "vxsat":
             state.fixed.saturated = bool(value)
         case "vxrm":
             state.fixed.rounding = FixedRounding(value)
         case "vcsr":
-            csrw("vxsat", value)
-            csrw("vxrm", value >> 1)
+            write_csr(state, "vxsat", value)
+            write_csr(state, "vxrm", value >> 1)
 
 
 def vlenb() -> int:

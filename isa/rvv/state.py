@@ -30,6 +30,7 @@ class VectorState(ArchitecturalState):
         self.extensions = frozenset(chip.extensions)
         self.vl = 0
         self.vtype = VILL
+        self.frm = 0  # May be a reserved value, which `floats` cannot hold. Write it with `set_frm`.
         self.floats = FloatUnit(AccruedFlags(), Rounding.NEAREST_EVEN)
         self.fixed = FixedUnit()
         self.token = object()  # Marks this run's values without keeping the run alive.
@@ -42,6 +43,11 @@ class VectorState(ArchitecturalState):
     def finish(self) -> None:
         for finding in self.held_findings.elements():
             self.core.launch.add_finding(finding)
+
+    def set_frm(self, frm: int) -> None:
+        self.frm = frm
+        if frm <= Rounding.NEAREST_AWAY:
+            self.floats = self.floats.rounding_by(Rounding(frm))
 
     def grant(self, avl: int, vlmax: int) -> int:
         """The vl for a request of `avl` elements (6.3)."""
