@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 from ..timing import TimingModel
 from ..timing.in_order import InOrderCore
+from ..timing.scoreboard import Scoreboard
 from .base import Chip, not_negative, positive
 
 DEFAULT_VLEN = 128
@@ -55,6 +56,30 @@ class Costs:
     segment: Cost
 
 
+@frozen(kw_only=True)
+class ScalarCost:
+    """The result comes after `latency` cycles. The next instruction of this class waits `busy` cycles."""
+
+    latency: int = field(validator=positive)
+    busy: int = field(default=0, validator=not_negative)
+
+
+@frozen(kw_only=True)
+class ScalarCosts:
+    """For compiled code. The defaults are nominal: a plain core that issues one instruction a cycle."""
+
+    issue_width: int = field(default=1, validator=positive)
+    alu: ScalarCost = ScalarCost(latency=1)
+    branch: ScalarCost = ScalarCost(latency=1, busy=1)
+    multiply: ScalarCost = ScalarCost(latency=3, busy=1)
+    divide: ScalarCost = ScalarCost(latency=20, busy=20)
+    load: ScalarCost = ScalarCost(latency=3, busy=1)
+    store: ScalarCost = ScalarCost(latency=1, busy=1)
+    float: ScalarCost = ScalarCost(latency=4, busy=1)
+    float_divide: ScalarCost = ScalarCost(latency=20, busy=20)
+    system: ScalarCost = ScalarCost(latency=1, busy=1)
+
+
 @frozen(kw_only=True, eq=False)
 class RvvChip(Chip):
     vlen: int | None = None
@@ -63,6 +88,7 @@ class RvvChip(Chip):
     cost_follows: Literal["lmul", "vl"]
     chaining: bool
     costs: Costs
+    scalar: ScalarCosts = ScalarCosts()
 
     def __attrs_post_init__(self) -> None:
         if self.vlen is not None:
@@ -86,6 +112,10 @@ class RvvChip(Chip):
 
     def timing_model(self, vlen: int | None, resident: int, start: int) -> TimingModel:
         return InOrderCore(self, self.choose_vlen(vlen))
+
+    def compiled_timing_model(self, vlen: int | None) -> TimingModel:
+        """The clock for machine code, which has registers and scalar instructions."""
+        return Scoreboard(self, self.choose_vlen(vlen))
 
 
 def _check_vlen(vlen: int) -> None:

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from ..chips.rvv import RvvChip
 
 # Results of these classes are whole only at the end, so nothing chains on to them.
-_UNCHAINED = {"reduce", "float_reduce", "ordered_reduce", "gather", "compress"}
+UNCHAINED = {"reduce", "float_reduce", "ordered_reduce", "gather", "compress"}
 # The scalar core is given these results, and Python code may use them at once.
-_BLOCKING = {"configure", "to_scalar"}
+BLOCKING = {"configure", "to_scalar"}
 
 
 @frozen(eq=False)
@@ -38,16 +38,36 @@ class _Schedule(NamedTuple):
     done: int
 
 
+class VectorCosts:
+    def __init__(self, chip: "RvvChip", vlen: int) -> None:
+        self._chip = chip
+        self._vlen = vlen
+        self._schedules: dict[tuple[Demand, int], _Schedule] = {}
+
+    def schedule(self, demand: Demand, vl: int) -> _Schedule:
+        return self._schedules.get((demand, vl)) or self._schedule(demand, vl)
+
+    def _schedule(self, demand: Demand, vl: int) -> _Schedule:
+        chip = self._chip
+        cost = getattr(chip.costs, demand.cost or "")
+        lanes = vl if chip.cost_follows == "vl" else self._vlen // demand.ratio
+        beats = max(1, math.ceil(lanes * demand.lane_bits / (chip.datapath_bits or self._vlen)))
+        streaming = cost.per_beat * beats + cost.per_beat_squared * beats**2 + cost.per_element * vl * demand.fields
+        busy = max(1, math.ceil(cost.fixed + streaming))
+        done = max(busy, cost.latency + busy - math.ceil(busy / beats))
+        usable = cost.latency if chip.chaining and demand.cost not in UNCHAINED else done
+        schedule = self._schedules[demand, vl] = _Schedule(busy, usable, done)
+        return schedule
+
+
 class InOrderCore:
     def __init__(self, chip: "RvvChip", vlen: int) -> None:
         self.finish_time = 0
-        self._chip = chip
-        self._vlen = vlen
+        self._costs = VectorCosts(chip, vlen)
         self._next_issue = 0
         self._next_number = 0
         self._pipe_free: dict[str, int] = {}
         self._in_flight: dict[int, tuple[int, int]] = {}
-        self._schedules: dict[tuple[Demand, int], _Schedule] = {}
 
     def advance(self, events: list[Pending]) -> list[tuple[int, int]]:
         times = []
@@ -62,29 +82,17 @@ class InOrderCore:
                 in_flight[number] = (usable, written)
                 times.append((issue, issue))
                 continue
-            schedule = self._schedules.get((demand, vl)) or self._schedule(demand, vl)
+            schedule = self._costs.schedule(demand, vl)
             start = max(issue, usable, pipe_free.get(operation.pipe, 0))
             # A chained consumer cannot overtake its producer.
             delay = max(0, written + 1 - (start + schedule.done))
             end = start + delay + schedule.done
             pipe_free[operation.pipe] = start + delay + schedule.busy
-            in_flight[number] = (start + schedule.usable + (delay if demand.cost in _UNCHAINED else 0), end)
-            issue = end if demand.cost in _BLOCKING else start + 1
+            in_flight[number] = (start + schedule.usable + (delay if demand.cost in UNCHAINED else 0), end)
+            issue = end if demand.cost in BLOCKING else start + 1
             times.append((start, end))
         self._next_issue = issue
         self._next_number += len(events)
         self._in_flight = {number: ready for number, ready in in_flight.items() if ready[1] > issue}
         self.finish_time = max(self.finish_time, *(end for _, end in times))
         return times
-
-    def _schedule(self, demand: Demand, vl: int) -> _Schedule:
-        chip = self._chip
-        cost = getattr(chip.costs, demand.cost or "")
-        lanes = vl if chip.cost_follows == "vl" else self._vlen // demand.ratio
-        beats = max(1, math.ceil(lanes * demand.lane_bits / (chip.datapath_bits or self._vlen)))
-        streaming = cost.per_beat * beats + cost.per_beat_squared * beats**2 + cost.per_element * vl * demand.fields
-        busy = max(1, math.ceil(cost.fixed + streaming))
-        done = max(busy, cost.latency + busy - math.ceil(busy / beats))
-        usable = cost.latency if chip.chaining and demand.cost not in _UNCHAINED else done
-        schedule = self._schedules[demand, vl] = _Schedule(busy, usable, done)
-        return schedule

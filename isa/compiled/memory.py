@@ -1,0 +1,223 @@
+"""A program's address space: regions with exact bounds, and nothing in between."""
+
+from bisect import bisect_left, bisect_right
+from collections import deque
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+
+from ...emulator import access
+from ...emulator.core import fail, running_core
+from ...emulator.findings import Related
+from ...emulator.launch import Launch
+from ...emulator.memory import Buffer
+from ...emulator.sites import Site
+from ...emulator.text import counted
+from ...emulator.undefined import Origin
+
+NULL_PAGE = 4096
+_NEAR = 1 << 16  # An address further than this from every region is not blamed on any of them.
+_NEAR_THE_STACK = 1 << 28  # One frame can be large.
+_MOST_FREED = 1 << 16
+_SUSPECTS_REVIEWED = 1024
+
+
+class Region:
+    """A mapped buffer, laid out for the scalar core's quick loads and stores.
+
+    Those may touch the first `readable` or `writable` bytes. A nonzero byte of `suspects` says that the same byte
+    of `data` may be undefined; `launch.marks` has the last word.
+    """
+
+    __slots__ = ("address", "buffer", "data", "readable", "suspects", "writable")
+
+    def __init__(self, buffer: Buffer, address: int, logged: bool) -> None:
+        self.buffer = buffer
+        self.address = address
+        self.data = buffer.bytes.data
+        self.readable = 0 if logged else buffer.bytes.size
+        self.writable = 0 if self.data.readonly else self.readable
+        self.suspects: memoryview | None = None
+
+    @property
+    def end(self) -> int:
+        return self.address + self.buffer.bytes.size
+
+    def distance_to(self, address: int) -> int:
+        return max(self.address - address, address + 1 - self.end, 0)
+
+
+class _Freed(NamedTuple):
+    address: int
+    end: int
+    described: str
+    site: Site | None
+
+
+class GuestMemory:
+    """Regions overlap only where they are views of one array."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._starts: list[int] = []
+        self._regions: list[Region] = []
+        self._by_allocation: dict[int, set[Region]] = {}
+        self._suspects: dict[int, np.ndarray] = {}
+        self._freed = deque[_Freed](maxlen=_MOST_FREED)
+        self._stack: Region | None = None
+        launch.marks.on_mark = self._suspect
+
+    def map(self, buffer: Buffer, address: int, is_stack: bool = False) -> None:
+        """Put `buffer` at `address`. It is read-only if its array is. An access below the stack is an overflow."""
+        log = self._launch.access_log
+        region = Region(buffer, address, logged=log is not None and log.follows(buffer))
+        index = bisect_right(self._starts, address)
+        self._starts.insert(index, address)
+        self._regions.insert(index, region)
+        self._by_allocation.setdefault(id(buffer.allocation), set()).add(region)
+        self._show_suspects(region)
+        if is_stack:
+            self._stack = region
+
+    def unmap(self, address: int) -> None:
+        """Take away the region that starts at `address`, and its marks. A later access is a use after free."""
+        index = bisect_left(self._starts, address)
+        assert self._starts[index] == address
+        del self._starts[index]
+        region = self._regions.pop(index)
+        region.readable = region.writable = 0
+        key = id(region.buffer.allocation)
+        self._by_allocation[key].remove(region)
+        if not self._by_allocation[key]:
+            del self._by_allocation[key]
+            self._suspects.pop(key, None)
+        self._launch.marks.clear(region.buffer, slice(0, region.buffer.bytes.size))
+        core = running_core()
+        self._freed.append(_Freed(address, region.end, region.buffer.describe(), core and core.site()))
+
+    def region_at(self, address: int, size: int = 1, writing: bool = False) -> Region | None:
+        """The region that holds `address`. Among views of one array, one that allows the whole access."""
+        index = bisect_right(self._starts, address) - 1
+        if index < 0:
+            return None
+        last = self._regions[index]
+        if address + size - last.address <= (last.writable if writing else last.readable):
+            return last
+        views = self._by_allocation[id(last.buffer.allocation)]
+
+        def merit(view: Region) -> tuple[bool, int, int, str]:
+            allowed = not (writing and view.data.readonly)
+            return allowed, view.end + (0 if writing else view.buffer.slack), view.address, view.buffer.name
+
+        holders = [view for view in views if view.address <= address < view.end + view.buffer.slack]
+        return max(holders, key=merit, default=None)
+
+    def locate(self, address: int, size: int = 1, what: str = "the code", writing: bool = False) -> tuple[Buffer, int]:
+        """The buffer that holds `address`, or else the nearest, and the offset in it. The caller checks the bounds.
+
+        A null, freed or wild address, or a stack overflow, ends the run here. So do not ask on behalf of an
+        instruction that touches nothing. `what` names the instruction in the finding.
+        """
+        region = self.region_at(address, size, writing) or self._nearest(address, what, writing)
+        return region.buffer, address - region.address
+
+    def read(self, address: int, size: int, what: str) -> bytes:
+        """Bytes that leave the program, as through the system call `what`. That is a use of any that are undefined."""
+        if not size:
+            return b""
+        buffer, offset = self.locate(address, size, what)
+        data = access.read(buffer, offset, size, what)
+        self._log(buffer, offset, size, writing=False)
+        core = running_core()
+        assert core is not None
+        for origin in self.undefined_bits(buffer, offset, size):
+            origin.report(core, f"{what} is given undefined data from {buffer.describe()}")
+        return data.tobytes()
+
+    def write(self, address: int, data: bytes, what: str) -> None:
+        """Store defined bytes."""
+        if data:
+            self.store(*self.locate(address, len(data), what, writing=True), data, what)
+
+    def load(self, buffer: Buffer, offset: int, size: int, what: str) -> tuple[bytes, dict[Origin, np.ndarray]]:
+        """Bytes and their undefined bits, for a reader that carries the marks on."""
+        data = access.read(buffer, offset, size, what)
+        self._log(buffer, offset, size, writing=False)
+        return data.tobytes(), self.undefined_bits(buffer, offset, size)
+
+    def store(self, buffer: Buffer, offset: int, data: bytes, what: str) -> None:
+        access.writable(buffer, offset, len(data), what).data[:] = data
+        self._log(buffer, offset, len(data), writing=True)
+        self.clear_marks(buffer, offset, len(data))
+
+    def undefined_bits(self, buffer: Buffer, offset: int, size: int) -> dict[Origin, np.ndarray]:
+        suspects = self._suspects_of(buffer)
+        if offset + size <= buffer.bytes.size and (suspects is None or not suspects[offset : offset + size].any()):
+            return {}
+        core = running_core()
+        assert core is not None
+        found = self._launch.marks.read_bits(buffer, np.arange(offset, offset + size), core)
+        if not found and suspects is not None:
+            # A vector store has made these bytes defined, and most likely their neighbours as well.
+            nearby = np.arange(offset, min(offset + max(size, _SUSPECTS_REVIEWED), buffer.bytes.size))
+            suspects[nearby] = 0
+            for marked in self._launch.marks.read(buffer, nearby, core).values():
+                suspects[nearby[marked]] = 1
+        return found
+
+    def clear_marks(self, buffer: Buffer, offset: int, size: int) -> None:
+        if (suspects := self._suspects_of(buffer)) is not None:
+            suspects[offset : offset + size] = 0
+            self._launch.marks.clear(buffer, slice(offset, offset + size))
+
+    def _log(self, buffer: Buffer, offset: int, size: int, writing: bool) -> None:
+        if self._launch.access_log is not None:
+            self._launch.access_log.note(buffer, slice(offset, min(offset + size, buffer.bytes.size)), writing)
+
+    def _suspect(self, buffer: Buffer, positions: np.ndarray) -> None:
+        key = id(buffer.allocation)
+        if key not in self._suspects:
+            low, high = byte_bounds(buffer.allocation)
+            self._suspects[key] = np.zeros(high - low, np.uint8)
+            for region in self._by_allocation.get(key, ()):
+                self._show_suspects(region)
+        self._suspects[key][buffer.start :][positions] = 1
+
+    def _suspects_of(self, buffer: Buffer) -> np.ndarray | None:
+        suspects = self._suspects.get(id(buffer.allocation))
+        return None if suspects is None else suspects[buffer.start : buffer.start + buffer.bytes.size]
+
+    def _show_suspects(self, region: Region) -> None:
+        if (suspects := self._suspects_of(region.buffer)) is not None:
+            region.suspects = suspects.data
+
+    def _nearest(self, address: int, what: str, writing: bool) -> Region:
+        action = f"{what} {'writes' if writing else 'reads'}"
+        if address < NULL_PAGE or address >= (1 << 64) - NULL_PAGE:
+            fail("out-of-bounds", f"{action} through a null pointer, at address {address:#x}", "check the pointer")
+        for freed in reversed(self._freed):
+            if freed.address <= address < freed.end:
+                self._use_after_free(action, freed)
+        index = bisect_right(self._starts, address)
+        candidates = self._regions[index : index + 1]
+        if index:
+            views = self._by_allocation[id(self._regions[index - 1].buffer.allocation)]
+            candidates = sorted(views, key=lambda view: (view.address, view.buffer.name)) + candidates
+        nearest = min(candidates, key=lambda region: region.distance_to(address), default=None)
+        if nearest is not None:
+            distance = nearest.distance_to(address)
+            if nearest is self._stack and address < nearest.address and distance <= _NEAR_THE_STACK:
+                size = counted(nearest.buffer.bytes.size, "byte")
+                message = f"stack overflow: {action} {counted(distance, 'byte')} below the stack, which has {size}"
+                fail("out-of-bounds", message, "look for a recursion that never ends, or a huge local array")
+            if distance <= _NEAR:
+                return nearest
+        fail("out-of-bounds", f"{action} address {address:#x}, where there is no memory", "check the pointer")
+
+    def _use_after_free(self, action: str, freed: _Freed) -> NoReturn:
+        core = running_core()
+        assert core is not None
+        related = () if freed.site is None else (Related.at(freed.site, "it was freed here"),)
+        message = f"{action} {freed.described} after it was freed"
+        core.fail("out-of-bounds", message, "free it only after its last use", related=related)
