@@ -34,6 +34,9 @@ class Request:
     out: list[Path]
     save: Path | None
     quiet: bool
+    flags: list[str] = field(factory=list)
+    compiler: str | None = None
+    folders: list[Path] = field(factory=list)
 
 
 @define
