@@ -52,7 +52,8 @@ def _(
         op.fail(
             "ub-alignment", "every byte offset in src0Offset, and vROffset elements, must be a multiple of 32 bytes"
         )
-    blocks = op.fetch(Region("src0", src0, BLOCK_BYTES, offsets)).reshape(vRepeat, hRepeat, BLOCKS_PER_REPEAT, -1)
+    gathered = Region("src0", src0, BLOCK_BYTES, offsets, listed_in=table)
+    blocks = op.fetch(gathered).reshape(vRepeat, hRepeat, BLOCKS_PER_REPEAT, -1)
     weights = op.fetch(Region("src1", src1, size * repeats * (BLOCKS_PER_REPEAT if repeatMode else 1)))
     products = lane_by_lane(alu.multiply, blocks, weights.reshape(vRepeat, hRepeat, -1, 1))
     terms = [products.at(np.s_[:, number]) for number in range(hRepeat)]

@@ -15,8 +15,8 @@ from ..shapes.elementwise import map_lanes
 from ..shapes.forms import vector_forms
 from ..shapes.overlap import forbid_feeding_forward, forbid_overlap
 from ..shapes.sweep import Operand, Request, Sweep
-from ..undefined.data import Data, joined
-from ..undefined.flow import bit_by_bit, lane_by_lane
+from ..undefined.data import joined
+from ..undefined.flow import bit_by_bit, lane_by_lane, made_from
 from .dequant import scale_to_half
 
 __all__ = ["Cast", "RoundMode"]
@@ -96,7 +96,7 @@ def _to_int4(op: Instruction, sweep: Sweep, dst: Operand, src: Operand, rounding
     lanes = op.state.alu.to_integer(source.values, np.dtype(np.int8), rounding)
     forbid_feeding_forward(op, pairs.region(packed), pairs.positions[0], read, sweep.positions[0])
     nibbles = (np.clip(lanes, -8, 7) if op.state.alu.saturates["CAST"] else lanes).view(np.uint8)
-    halves = Data.by_lane(nibbles, source.lane_marks()).reshape(-1, 2)
+    halves = made_from(nibbles, source).reshape(-1, 2)
     both = bit_by_bit(lambda low, high: low & 0xF | high << 4, halves.at(np.s_[:, 0]), halves.at(np.s_[:, 1]))
     pairs.write(op, packed, both)
 

@@ -90,10 +90,11 @@ def Gatherb(
     """Each block of dst = the block offset[i] bytes into src, 8 to a repeat. It sets the mask register to all ones"""
     op.require_types(src.dtype, dst.dtype)
     op.state.mask = ALL_LANES
-    offsets = _byte_offsets(op, Region("offset", offset, 4 * BLOCKS_PER_REPEAT * repeatTime), 0, BLOCK_BYTES)
+    listed = Region("offset", offset, 4 * BLOCKS_PER_REPEAT * repeatTime)
+    offsets = _byte_offsets(op, listed, 0, BLOCK_BYTES)
     sweep = Sweep(REPEAT_BYTES // dst.dtype.itemsize, repeatTime)
     destination = Operand("dst", dst, Strides(repeatParams.dstBlkStride or 1, repeatParams.dstRepStride))
-    _fetch(op, sweep, destination, Region("src", src, BLOCK_BYTES, offsets))
+    _fetch(op, sweep, destination, Region("src", src, BLOCK_BYTES, offsets, listed_in=listed))
 
 
 def _first(op: Instruction, dst: LocalTensor, src: LocalTensor, count: int) -> Sweep:
@@ -119,7 +120,7 @@ def _gather(op: Instruction, sweep: Sweep, dst: Operand, src: LocalTensor, table
     size, listed = src.dtype.itemsize, sweep.region(Operand("srcOffset", table))
     offsets = _byte_offsets(op, listed, base, size)
     forbid_feeding_forward(op, sweep.region(dst), sweep.positions[0], listed, sweep.positions[0])
-    _fetch(op, sweep, dst, Region("src", src, size, offsets))
+    _fetch(op, sweep, dst, Region("src", src, size, offsets, listed_in=listed))
 
 
 def _fetch(op: Instruction, sweep: Sweep, dst: Operand, source: Region) -> None:
@@ -130,9 +131,9 @@ def _fetch(op: Instruction, sweep: Sweep, dst: Operand, source: Region) -> None:
 
 
 def _scatter(op: Instruction, sweep: Sweep, dst: LocalTensor, src: Operand, table: LocalTensor, base: int) -> None:
-    size = dst.dtype.itemsize
-    offsets = _byte_offsets(op, sweep.region(Operand("dstOffset", table)), base, size)
-    written, source = Region("dst", dst, size, offsets), sweep.region(src)
+    size, listed = dst.dtype.itemsize, sweep.region(Operand("dstOffset", table))
+    offsets = _byte_offsets(op, listed, base, size)
+    written, source = Region("dst", dst, size, offsets, listed_in=listed), sweep.region(src)
     distinct, uses = np.unique(offsets, return_counts=True)
     if distinct.size < offsets.size:
         message = f"dstOffset holds {distinct[uses > 1][0] - base} more than once, so what is stored there is undefined"

@@ -16,8 +16,7 @@ from ..shapes.forms import mask_forms
 from ..shapes.overlap import forbid_feeding_forward
 from ..shapes.reduction import NEUTRAL, ReduceType, ResultRegisters, combine, first_extreme, in_rows, with_indices
 from ..shapes.sweep import Operand, Request, Strides
-from ..undefined.data import Data
-from ..undefined.flow import row_marks
+from ..undefined.flow import made_from, whole_rows
 
 __all__ = [
     "BlockReduceMax", "BlockReduceMin", "BlockReduceSum", "PairReduceSum", "ReduceDataBlock", "ReduceOrder",
@@ -76,8 +75,8 @@ class _Reduction:
         alignment = min(per_repeat * results.itemsize, BLOCK_BYTES)
         written = Region("dst", retyped(dst, results.dtype), results.itemsize, offsets, alignment)
         forbid_feeding_forward(self.op, written, repeat, self.source, self.sweep.positions[0])
-        marks = row_marks(self.rows.reshape(repeats, self.sweep.lanes // group, group))
-        self.op.write(written, Data.by_lane(results, marks).at((repeat, column)))
+        groups = whole_rows(self.rows.reshape(repeats, self.sweep.lanes // group, group))
+        self.op.write(written, made_from(results, groups).at((repeat, column)))
         self.op.record_repeats(repeats, self.lane_bytes)
 
 
@@ -158,7 +157,7 @@ def _leave_extreme(reduction: _Reduction, strides: Strides, values: np.ndarray, 
         winner = first_extreme(kind, values[None])
         index = winner * sweep.lanes + indices[winner]
         extreme = with_indices(combine(state.alu, kind, every_repeat), index)[0]
-        registers.extreme = Data.by_lane(extreme, row_marks(reduction.rows.reshape(-1)))
+        registers.extreme = made_from(extreme, whole_rows(reduction.rows.reshape(-1)))
 
 
 def _old_name(name: str, new: Call, kind: ReduceType, arguments: Sequence[str]) -> Call:

@@ -28,7 +28,7 @@ from ..shapes.reduction import (
 )
 from ..shapes.sweep import Operand, Request, Strides, first_lanes, require_normal_mode
 from ..undefined.data import Data
-from ..undefined.flow import any_of, row_marks
+from ..undefined.flow import made_from, whole_rows
 
 __all__ = [
     "GetAccVal", "GetReduceMaxMinCount", "GetReduceRepeatMaxMinSpr", "GetReduceRepeatSumSpr", "ReduceMax", "ReduceMin",
@@ -54,7 +54,7 @@ class _Rounds:
         self.lanes = REPEAT_BYTES // self.size
         self.slots = 1 if kind is ReduceType.SUM else 2  # An extreme is always stored with its index.
         self.repeats_run = 0
-        self.mark: np.ndarray | None = None  # Of any undefined lane so far.
+        self.sources: list[Data] = []
 
     def by_mask(self, mask: int, repeats: int, stride: int) -> None:
         del self.op.operands["mask"]
@@ -82,7 +82,7 @@ class _Rounds:
         sweep = Request(None, mask, repeats, (strides,)).sweep(op, self.size)
         source = sweep.region(Operand("src", self.src[first], strides))
         data = op.fetch(source)
-        self.mark = any_of(self.mark, row_marks(data))
+        self.sources.append(whole_rows(data))
         values, lanes = self._round(sweep.spread(data, NEUTRAL[self.kind]).values, sweep.active)
         origins = first + np.arange(repeats) * stride * BLOCK_BYTES // self.size + lanes
         if repeats == 1 and self.indexed:  # This goes straight to dst.
@@ -119,10 +119,10 @@ class _Rounds:
             if self.indexed and result[1] >> 8 * self.size:
                 message = f"the index is {result[1]}, but beside a half only 16 bits of it are stored"
                 op.fail("bad-argument", message, "reduce at most 65536 elements at a time")
-            _store(op, self.dst, Data.by_lane(stored[: 1 + self.indexed], self.mark), self.slots * self.size)
+            _store(op, self.dst, made_from(stored[: 1 + self.indexed], *self.sources), self.slots * self.size)
             if self.kind is not ReduceType.SUM:
                 stored[1:].view(np.uint8)[:] = UNDEFINED_BYTE  # The register's index counts within the last round.
-                op.state.part(ResultRegisters).extreme = Data.by_lane(stored, self.mark)
+                op.state.part(ResultRegisters).extreme = made_from(stored, *self.sources)
         op.record_repeats(self.repeats_run, self.size)
         if waits and self.repeats_run > self.indexed:
             _wait_for_vector_pipe(op)
@@ -169,7 +169,7 @@ def _(
     if sweep.count:
         data = op.fetch(sweep.region(Operand("src", src)))
         sums = combine(alu, ReduceType.SUM, sweep.spread(data, 0).values)
-        total = op.state.part(ResultRegisters).sum = Data.by_lane(reduce(alu.add, sums[:, None]), row_marks(data))
+        total = op.state.part(ResultRegisters).sum = made_from(reduce(alu.add, sums[:, None]), whole_rows(data))
         _store(op, dst, total, src.dtype.itemsize)
     op.record_repeats(sweep.repeats, src.dtype.itemsize)
     _wait_for_vector_pipe(op)

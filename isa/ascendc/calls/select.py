@@ -16,7 +16,7 @@ from ..shapes.forms import strides_in, vector_forms
 from ..shapes.overlap import Overlap, check_overlap
 from ..shapes.sweep import Request
 from ..undefined.data import Data, joined
-from ..undefined.flow import spoiled, unpacked
+from ..undefined.flow import steered, unpacked
 from .compare import BYTE, CompareMask
 
 __all__ = ["SELMODE", "Select"]
@@ -129,7 +129,7 @@ def _select(
         check_overlap(op, sweep, dst, source, written, region, Overlap.IN_PLACE)
     takes_src0 = unpacked(packed).at(numbers)
     chosen = joined(lambda src0, src1: np.where(takes_src0.values, src0, src1), *choices)
-    sweep.write(op, dst, spoiled(chosen, takes_src0.lane_marks()), written)
+    sweep.write(op, dst, steered(chosen, takes_src0), written)
     op.record_repeats(sweep.repeats, dtype.itemsize)
 
 

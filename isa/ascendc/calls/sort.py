@@ -20,7 +20,7 @@ from ..core.table import Call, call
 from ..operands.tensors import LocalTensor
 from ..shapes.overlap import forbid_feeding_forward, forbid_overlap
 from ..undefined.data import FILLER, Data, joined
-from ..undefined.flow import row_marks, spoiled
+from ..undefined.flow import spoiled, steered, whole_rows
 
 __all__ = [
     "GetMrgSortResult", "MrgSort", "MrgSort4", "MrgSort4Info", "MrgSortSrcList", "ProposalConcat", "ProposalExtract",
@@ -89,7 +89,7 @@ def _in_order(records: Data, order: np.ndarray) -> Data:
 def _descending(records: Data, scores: Data) -> Data:
     """Each row of records, sorted. One undefined score could move any record of its row."""
     ordered = _in_order(records, np.argsort(_ranks(scores.values), axis=1, kind="stable"))
-    return spoiled(ordered, row_marks(scores.at(np.s_[:, None, None])))
+    return steered(ordered, whole_rows(scores.at(np.s_[:, None, None])))
 
 
 @call(inferred=f"{_ORDER} The two bytes after a half score are undefined. Operands need only 32-byte alignment.")
@@ -218,6 +218,8 @@ def _merge(
         order = _note_taken(op, order, lengths, params.ifExhaustedSuspension, doubts)
     merged = _in_order(joined(lambda *each: np.hstack(each), *parts), order)
     merged = spoiled(merged, None if doubts is None else doubts[:, : order.shape[1], None])
+    for each in scores:
+        merged = merged.following(whole_rows(each.at(np.s_[:, None, None])), steers=True)
     written = Region("dst", dst, merged.values.nbytes, alignment=alignment)
     for source in sources:
         forbid_overlap(op, written, source)

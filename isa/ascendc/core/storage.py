@@ -124,7 +124,7 @@ class Region(NamedTuple):
 
     A plain integer is one contiguous piece. Pieces to be written may overlap only if each is one element.
     `alignment` is what the address of a local tensor must be a multiple of. `is_cached` marks a scalar access
-    that goes through the data cache if it is to global memory.
+    that goes through the data cache if it is to global memory. `listed_in` is the table that `offsets` were read from.
     """
 
     name: str
@@ -133,6 +133,7 @@ class Region(NamedTuple):
     offsets: int | np.ndarray = 0
     alignment: int = 32
     is_cached: bool = False
+    listed_in: "Region | None" = None
 
     def extent(self) -> tuple[int, int]:
         """The address of the first byte, and of the one after the last."""

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....emulator.events import ORDINARY, UNDEFINED
+from .trails import Trail, no_items
 
 MARK = np.dtype(np.uint32)
 ALL_BITS = np.uint32(0xFF)
@@ -23,6 +24,7 @@ class Data(NamedTuple):
 
     values: np.ndarray
     marks: np.ndarray | None = None
+    trails: tuple[Trail, ...] = ()
 
     @classmethod
     def by_byte(cls, values: np.ndarray, marks: np.ndarray) -> "Data":
@@ -51,7 +53,14 @@ class Data(NamedTuple):
 
     def moved(self, arrange: Callable[[np.ndarray], np.ndarray]) -> "Data":
         """`arrange` may pick, repeat and reorder elements, or add zeros, but must not look at them."""
-        return Data(arrange(self.values), None if self.marks is None else arrange(self.marks))
+        trails = self.trails and tuple(each._replace(items=arrange(each.items)) for each in self.trails)
+        return Data(arrange(self.values), None if self.marks is None else arrange(self.marks), trails)
+
+    def following(self, source: "Data", steers: bool = False) -> "Data":
+        """With the trails of `source` too, whose elements broadcast to these and help to make them."""
+        if not source.trails:
+            return self
+        return self._replace(trails=(*self.trails, *(each.into_lanes(self.values, steers) for each in source.trails)))
 
     def at(self, index: Any) -> "Data":
         return self.moved(lambda each: each[index])
@@ -64,7 +73,8 @@ class Data(NamedTuple):
 
     def view(self, dtype: np.dtype) -> "Data":
         values = np.ascontiguousarray(self.values).view(dtype)
-        return Data(values) if self.marks is None else Data.by_byte(values, self.byte_marks())
+        marks = None if self.marks is None else Data.by_byte(values, self.byte_marks()).marks
+        return Data(values, marks, self.trails and tuple(each.retyped(values) for each in self.trails))
 
     def _items(self) -> np.ndarray:
         return np.zeros(self.values.shape, _item(self.values.dtype)) if self.marks is None else self.marks
@@ -73,9 +83,13 @@ class Data(NamedTuple):
 def joined(arrange: Callable[..., np.ndarray], *parts: Data) -> Data:
     """`Data.moved` for several arrays of one type."""
     values = arrange(*(part.values for part in parts))
-    if all(part.marks is None for part in parts):
-        return Data(values)
-    return Data(values, arrange(*(part._items() for part in parts)))
+    marks = None if all(part.marks is None for part in parts) else arrange(*(part._items() for part in parts))
+    trails = [
+        trail._replace(items=arrange(*(trail.items if each is part else no_items(each.values) for each in parts)))
+        for part in parts
+        for trail in part.trails
+    ]
+    return Data(values, marks, tuple(trails))
 
 
 def notes_on(is_undefined: np.ndarray) -> str:

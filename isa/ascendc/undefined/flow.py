@@ -1,4 +1,4 @@
-"""How marks pass from sources to a result that is worked out from them. Where two origins meet, one is kept."""
+"""How marks and trails pass from sources to a result that is worked out from them. Of two origins, one is kept."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -19,10 +19,22 @@ def any_of(*marks: np.ndarray | None) -> np.ndarray | None:
     return reduce(np.maximum, present) if present else None
 
 
-def row_marks(rows: Data) -> np.ndarray | None:
-    """A mark for each row that has an undefined bit: what a sum or a maximum of it gets."""
-    marks = rows.lane_marks()
-    return None if marks is None else marks.max(axis=-1, initial=0)
+def whole_rows(rows: Data) -> Data:
+    """An element to stand for each row, with the marks and the trails that a sum or a maximum of it gets."""
+    values, marks = np.zeros(rows.values.shape[:-1], np.uint8), rows.lane_marks()
+    result = Data.by_lane(values, None if marks is None else marks.max(axis=-1, initial=0))
+    return result._replace(trails=tuple(each.into_rows(values) for each in rows.trails)) if rows.trails else result
+
+
+def made_from(values: np.ndarray, *sources: Data) -> Data:
+    """`values`, each of which was worked out from the elements of `sources` that broadcast to it."""
+    result = Data.by_lane(values, any_of(*(source.lane_marks() for source in sources)))
+    return reduce(Data.following, sources, result)
+
+
+def steered(data: Data, choices: Data) -> Data:
+    """`data`, whose elements were picked by those of `choices`."""
+    return spoiled(data, choices.lane_marks()).following(choices, steers=True)
 
 
 def spoiled(data: Data, marks: np.ndarray | None) -> Data:
@@ -30,13 +42,12 @@ def spoiled(data: Data, marks: np.ndarray | None) -> Data:
     if marks is None:
         return data
     whole = np.asarray(marks)[..., None]
-    return Data.by_byte(data.values, np.where(whole != 0, whole, data.byte_marks()))
+    return _with_marks(data, np.where(whole != 0, whole, data.byte_marks()))
 
 
 def lane_by_lane(compute: Compute, *sources: Data) -> Data:
     """One undefined bit spoils its lane. Even a float times 0 is undefined, since it may be NaN."""
-    values = compute(*(source.values for source in sources))
-    return Data.by_lane(values, any_of(*(source.lane_marks() for source in sources)))
+    return made_from(compute(*(source.values for source in sources)), *sources)
 
 
 def as_move(arrange: Compute, source: Data) -> Data:
@@ -49,7 +60,7 @@ def as_product(compute: Compute, *sources: Data) -> Data:
     if result.marks is None or result.values.dtype.kind not in "iu":
         return result
     with_ones = compute(*(np.where(each.byte_marks().any(axis=-1), 1, each.values) for each in sources))
-    return Data.by_byte(result.values, result.byte_marks() * (with_ones != 0)[..., None])
+    return _with_marks(result, result.byte_marks() * (with_ones != 0)[..., None])
 
 
 def bit_by_bit(compute: Compute, *sources: Data) -> Data:
@@ -59,25 +70,29 @@ def bit_by_bit(compute: Compute, *sources: Data) -> Data:
         return result
     trials = [compute(*chosen).view(np.uint8) for chosen in product(*map(_extremes, sources))]
     bits = reduce(np.bitwise_or, (trial ^ trials[0] for trial in trials))
-    return _with_bits(result.values, result.byte_marks().reshape(-1), bits)
+    return _with_bits(result, result.byte_marks().reshape(-1), bits)
 
 
 def packed(truths: Data) -> Data:
     """Booleans as bits, lowest first."""
-    values, marks = np.packbits(truths.values, bitorder="little"), truths.lane_marks()
+    result, marks = Data(np.packbits(truths.values, bitorder="little")), truths.lane_marks()
+    if truths.trails:
+        result = result.following(whole_rows(truths.reshape(-1, 8)))
     if marks is None:
-        return Data(values)
-    return _with_bits(values, marks.reshape(-1, 8).max(axis=1), np.packbits(marks != 0, bitorder="little"))
+        return result
+    return _with_bits(result, marks.reshape(-1, 8).max(axis=1), np.packbits(marks != 0, bitorder="little"))
 
 
 def unpacked(data: Data) -> Data:
     """The bits of some bytes as booleans, lowest first."""
-    values = np.unpackbits(data.values, bitorder="little").view(bool)
+    result = Data(np.unpackbits(data.values, bitorder="little").view(bool))
+    if data.trails:
+        result = result.following(data.moved(lambda each: each.repeat(8)))
     if data.marks is None:
-        return Data(values)
+        return result
     marks = data.byte_marks().reshape(-1)
     is_undefined = np.unpackbits(marks.astype(np.uint8), bitorder="little")
-    return Data.by_byte(values, np.repeat(marks | ALL_BITS, 8) * is_undefined)
+    return _with_marks(result, np.repeat(marks | ALL_BITS, 8) * is_undefined)
 
 
 def _extremes(source: Data) -> list[np.ndarray]:
@@ -85,5 +100,9 @@ def _extremes(source: Data) -> list[np.ndarray]:
     return [each.view(source.values.dtype) for each in (raw & ~bits, raw | bits)]
 
 
-def _with_bits(values: np.ndarray, origins: np.ndarray, bits: np.ndarray) -> Data:
-    return Data.by_byte(values, (origins & ~ALL_BITS | bits.astype(MARK)) * (bits != 0))
+def _with_bits(data: Data, origins: np.ndarray, bits: np.ndarray) -> Data:
+    return _with_marks(data, (origins & ~ALL_BITS | bits.astype(MARK)) * (bits != 0))
+
+
+def _with_marks(data: Data, byte_marks: np.ndarray) -> Data:
+    return Data.by_byte(data.values, byte_marks)._replace(trails=data.trails)
