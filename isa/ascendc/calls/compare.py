@@ -9,6 +9,7 @@ from ....emulator.memory import UNDEFINED_BYTE
 from ....emulator.text import counted
 from ..core.instruction import Instruction
 from ..core.kinds import Scalar
+from ..core.registers import Register
 from ..core.state import MASK_BITS, REPEAT_BYTES, VectorCore
 from ..core.storage import Region, address_of, retyped
 from ..core.table import Call, call
@@ -44,16 +45,16 @@ _RELATIONS = {
 }
 
 
-class CompareMask:
-    """The register. `compared_under` is the vector mask of the last Compare into it."""
+class CompareMask(Register):
+    """`compared_under` is the vector mask of the last Compare into it."""
 
     def __init__(self, state: VectorCore) -> None:
-        self.bytes: Data | None = None
+        super().__init__("cmpMask", MASK_BITS // 8)
         self.compared_under: int | None = None
 
     def held(self, op: Instruction) -> Data:
-        if self.bytes is not None:
-            return self.bytes
+        if (data := op.recall(self)) is not None:
+            return data
         mark = op.undefined(
             "what it takes from the unset compare mask", "call Compare with no dst, or SetCmpMask, first"
         )
@@ -96,7 +97,8 @@ def _(op: Instruction, request: Request, src0: LocalTensor, src1: LocalTensor, c
     truths = lane_by_lane(_RELATIONS[cmpMode], *(op.fetch(sweep.region(source)) for source in sources))
     every_bit = Sweep(MASK_BITS, 1, mask=sum(1 << lane for lane in sweep.positions[1].tolist()))
     register = op.state.part(CompareMask)
-    register.bytes, register.compared_under = packed(every_bit.spread(truths, False)), op.state.mask
+    op.keep(register, packed(every_bit.spread(truths, False)))
+    register.compared_under = op.state.mask
     op.record_repeats(1, dtype.itemsize)
 
 
@@ -141,5 +143,5 @@ def GetCmpMask(op: Instruction, dst: LocalTensor) -> None:
 @call(on_every_chip=True)
 def SetCmpMask(op: Instruction, src: LocalTensor) -> None:
     """Load the 128 bits of the compare mask, for the forms of Select that take no mask argument"""
-    op.state.part(CompareMask).bytes = op.fetch(_register_in("src", src)).copy()
+    op.keep(op.state.part(CompareMask), op.fetch(_register_in("src", src)).copy())
     op.record_repeats(1, 2)

@@ -8,7 +8,7 @@ from ....emulator.memory import UNDEFINED_BYTE
 from ....emulator.timing.pipes import LOAD, SCALAR, STORE
 from ..core.instruction import Instruction
 from ..core.kinds import ElementType, Scalar
-from ..core.state import BLOCK_BYTES, VectorCore, whole_blocks
+from ..core.state import BLOCK_BYTES, whole_blocks
 from ..core.table import Call
 from ..operands.copy_params import DataCopyExtParams, DataCopyPadExtParams, DataCopyPadParams, DataCopyParams
 from ..operands.tensors import GlobalTensor, LocalTensor
@@ -26,15 +26,10 @@ DataCopyPad = Call(
 SetPadValue = Call("SetPadValue", "Set what DataCopyPad pads with when isPad is false", pipe=SCALAR)
 
 
-class _PadRegister:
-    def __init__(self, state: VectorCore) -> None:
-        self.bytes: np.ndarray | None = None
-
-
 @SetPadValue.form()
 def _set_pad_value(op: Instruction, T: ElementType, paddingValue: Scalar) -> None:
     op.require_types(T)
-    op.state.part(_PadRegister).bytes = np.array([op.scalar("paddingValue", paddingValue, T)]).view(np.uint8)
+    op.state.pad_value = op.scalar("paddingValue", paddingValue, T)
     op.record()
 
 
@@ -111,8 +106,8 @@ def _check_rows(op: Instruction, dst: Any, src: Any, shape: DataCopyExtParams) -
 
 def _padding(op: Instruction, params: DataCopyPadExtParams, dtype: np.dtype) -> Data:
     if not params.isPad:
-        held = op.state.part(_PadRegister).bytes
-        if held is not None:
+        if op.state.pad_value is not None:
+            held = np.array([op.state.pad_value]).view(np.uint8)
             return Data(np.resize(held, dtype.itemsize).view(dtype))
         mark = op.undefined("its padding", "set isPad and a paddingValue, or leave the padding out of later calls")
         return Data.by_lane(np.full(dtype.itemsize, UNDEFINED_BYTE, np.uint8).view(dtype), mark)

@@ -11,7 +11,7 @@ from ...numerics import Rounding, round_to_whole
 from ..core.alu import Alu
 from ..core.instruction import Instruction
 from ..core.kinds import Scalar, integer
-from ..core.state import BLOCK_BYTES, REPEAT_BYTES, VectorCore
+from ..core.state import BLOCK_BYTES, REPEAT_BYTES
 from ..core.storage import Region
 from ..core.table import Call
 from ..operands.repeat_params import UnaryRepeatParams
@@ -40,15 +40,8 @@ class VdeqInfo:
     vdeqSignMode: Sequence[bool] = field(factory=lambda: [False] * _TABLE_ENTRIES)
 
 
-class _ScaleRegister:
-    """Holds what the last SetDeqScale gave it: a half, one setting, or the place of a table of settings."""
-
-    def __init__(self, state: VectorCore) -> None:
-        self.value: np.float16 | np.uint64 | LocalTensor | None = None
-
-
 def _scale(op: Instruction, wanted: type, arguments: str) -> Any:
-    value = op.state.part(_ScaleRegister).value
+    value = op.state.dequant_scale
     if not isinstance(value, wanted):
         problem = "no scale has been set" if value is None else "the last SetDeqScale set another kind of scale"
         op.fail("bad-argument", problem, f"call SetDeqScale({arguments}) first")
@@ -69,13 +62,13 @@ SetDeqScale = Call(
 
 @SetDeqScale.form("half")
 def _(op: Instruction, scale: Scalar) -> None:
-    op.state.part(_ScaleRegister).value = op.scalar("scale", scale, np.dtype(np.float16))
+    op.state.dequant_scale = op.scalar("scale", scale, np.dtype(np.float16))
     op.record()
 
 
 @SetDeqScale.form("offset")
 def _(op: Instruction, scale: Scalar, offset: _Offset, signMode: bool) -> None:
-    op.state.part(_ScaleRegister).value = _setting(scale, offset, signMode)
+    op.state.dequant_scale = _setting(scale, offset, signMode)
     op.record()
 
 
@@ -85,7 +78,7 @@ def _(op: Instruction, vdeq: LocalTensor, vdeqInfo: VdeqInfo) -> None:
     if vdeq.dtype.itemsize != 8 or any(len(column) != _TABLE_ENTRIES for column in columns):
         op.fail("bad-argument", f"vdeq must hold uint64, and each list of vdeqInfo {_TABLE_ENTRIES} entries")
     op.write(Region("vdeq", vdeq, 8 * _TABLE_ENTRIES), np.array(list(map(_setting, *columns))))
-    op.state.part(_ScaleRegister).value = vdeq.ReinterpretCast(np.uint64)
+    op.state.dequant_scale = vdeq.ReinterpretCast(np.uint64)
     op.record()
 
 

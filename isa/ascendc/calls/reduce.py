@@ -150,14 +150,14 @@ def _leave_extreme(reduction: _Reduction, strides: Strides, values: np.ndarray, 
     state, kind, sweep = reduction.op.state, reduction.kind, reduction.sweep
     if not sweep.count:
         return
-    registers = state.part(ResultRegisters)
-    registers.extreme = None
+    held = None
     if strides.block == 1 and (strides.repeat == BLOCKS_PER_REPEAT or sweep.repeats == 1) and not state.counter_mode:
         every_repeat = in_rows(kind, values, 1 << (values.size - 1).bit_length())
         winner = first_extreme(kind, values[None])
         index = winner * sweep.lanes + indices[winner]
         extreme = with_indices(combine(state.alu, kind, every_repeat), index)[0]
-        registers.extreme = made_from(extreme, whole_rows(reduction.rows.reshape(-1)))
+        held = made_from(extreme, whole_rows(reduction.rows.reshape(-1)))
+    reduction.op.keep(state.part(ResultRegisters).extreme, held)
 
 
 def _old_name(name: str, new: Call, kind: ReduceType, arguments: Sequence[str]) -> Call:

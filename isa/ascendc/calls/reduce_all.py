@@ -9,6 +9,7 @@ from ....emulator.memory import UNDEFINED_BYTE
 from ....emulator.timing.pipes import SCALAR, VECTOR, Barrier, ScalarAccess
 from ..core.instruction import Instruction
 from ..core.kinds import U16, BitMask, Count, ElementType
+from ..core.registers import Register
 from ..core.state import BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES, whole_blocks
 from ..core.storage import Region
 from ..core.table import Call, call
@@ -122,7 +123,7 @@ class _Rounds:
             _store(op, self.dst, made_from(stored[: 1 + self.indexed], *self.sources), self.slots * self.size)
             if self.kind is not ReduceType.SUM:
                 stored[1:].view(np.uint8)[:] = UNDEFINED_BYTE  # The register's index counts within the last round.
-                op.state.part(ResultRegisters).extreme = made_from(stored, *self.sources)
+                op.keep(op.state.part(ResultRegisters).extreme, made_from(stored, *self.sources))
         op.record_repeats(self.repeats_run, self.size)
         if waits and self.repeats_run > self.indexed:
             _wait_for_vector_pipe(op)
@@ -169,7 +170,8 @@ def _(
     if sweep.count:
         data = op.fetch(sweep.region(Operand("src", src)))
         sums = combine(alu, ReduceType.SUM, sweep.spread(data, 0).values)
-        total = op.state.part(ResultRegisters).sum = made_from(reduce(alu.add, sums[:, None]), whole_rows(data))
+        total = made_from(reduce(alu.add, sums[:, None]), whole_rows(data))
+        op.keep(op.state.part(ResultRegisters).sum, total)
         _store(op, dst, total, src.dtype.itemsize)
     op.record_repeats(sweep.repeats, src.dtype.itemsize)
     _wait_for_vector_pipe(op)
@@ -244,8 +246,9 @@ GetAccVal = GetReduceRepeatSumSpr.old_name("GetAccVal")
 GetReduceMaxMinCount = GetReduceRepeatMaxMinSpr.old_name("GetReduceMaxMinCount")
 
 
-def _read_register(op: Instruction, dtype: np.dtype, held: Data | None, source: str) -> np.ndarray:
+def _read_register(op: Instruction, dtype: np.dtype, register: Register, source: str) -> np.ndarray:
     op.require_types(dtype)
+    held = op.recall(register)
     if held is None:
         op.fail("bad-argument", "the register holds no defined result", f"it is set by {source}")
     if held.values.dtype != dtype:

@@ -49,7 +49,7 @@ def _(
 ) -> None:
     _require_tensor_mode(op, selMode)
     if selMode is SELMODE.VSEL_CMPMASK_SPR:
-        op.state.part(CompareMask).bytes = op.fetch(Region("selMask", _bits_in(op, selMask), _REGISTER_BYTES)).copy()
+        op.keep(op.state.part(CompareMask), op.fetch(Region("selMask", _bits_in(op, selMask), _REGISTER_BYTES)).copy())
     else:
         _leave_in_compare_mask(op, np.uint32(address_of(selMask)))
     bits = None if selMode is SELMODE.VSEL_CMPMASK_SPR else selMask
@@ -147,4 +147,4 @@ def _require_tensor_mode(op: Instruction, mode: SELMODE) -> None:
 def _leave_in_compare_mask(op: Instruction, value: np.generic) -> None:
     """The scalar, or the address of the bits, reaches the hardware by way of the scratch area and the compare mask."""
     op.use_scratch(_SCRATCH_COPIES * value.itemsize)
-    op.state.part(CompareMask).bytes = Data(np.full(_REGISTER_BYTES // value.itemsize, value).view(BYTE))
+    op.keep(op.state.part(CompareMask), Data(np.full(_REGISTER_BYTES // value.itemsize, value).view(BYTE)))

@@ -15,7 +15,6 @@ from ..core.state import BLOCK_BYTES, whole_blocks
 from ..core.storage import Region, element_bits
 from ..operands.shape_info import extents_of
 from ..operands.tensors import LocalTensor
-from ..undefined.shadow import Shadow
 from .formula import Program, Value
 from .frame import BYTE, FLOAT, HALF, INT, SHARED, Frame, add_forms, composite, step, type_among, values_of
 from .lanewise import Stretch, in_chunks
@@ -86,7 +85,7 @@ def _dequant(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, de
     if length < dst_pitch:
         starts = (np.arange(rows) * dst_pitch + length) * dtype.itemsize
         padding = Region("dstTensor", dstTensor, (dst_pitch - length) * dtype.itemsize, starts)
-        op.state.part(Shadow).spoil(padding, op.undefined("the padding of its rows", "use the first calCount of each"))
+        op.spoil(padding, op.undefined("the padding of its rows", "use the first calCount of each"))
 
 
 def _dequant_shape(op: Instruction, dtype: np.dtype, src: LocalTensor, scale: Any, given: dict[str, Any]) -> Shape:

@@ -17,7 +17,6 @@ from ..core.table import Call, Form, Parameter
 from ..operands.enums import HardEvent
 from ..operands.tensors import LocalTensor, tensor_in
 from ..shapes.overlap import forbid_overlap
-from ..undefined.shadow import Shadow
 
 __all__ = []
 
@@ -50,7 +49,7 @@ def add_forms(
             result = body(op, **(dict.fromkeys(names_in(signature)) | arguments))
         for region in op.state.part(_Temporaries).by_call.pop(op, ()):
             mark = op.undefined("its temporaries", f"keep nothing in {region.name} across the call")
-            op.state.part(Shadow).spoil(region, mark)
+            op.spoil(region, mark)
         return result
 
     keywords = [

@@ -14,7 +14,6 @@ from ..core.storage import Region, element_bits, home_of
 from ..core.table import Call, meaning_of
 from ..operands.tensors import LocalTensor
 from ..shapes.overlap import may_meet
-from ..undefined.shadow import Shadow
 from .formula import Program, Value
 from .frame import FLOAT, FLOATS, HALF, SHARED, Frame, add_forms, composite, names_in, type_among
 
@@ -109,7 +108,7 @@ def _void_beyond(op: Instruction, limit: float, sizes: np.ndarray, dst: Region) 
         access.write(op, lanes(outside), np.full(outside.sum(), np.nan, dtype))
     if (too_large := sizes > limit).any():
         help = "the manual allows no larger input, so clamp or reduce it first"
-        op.state.part(Shadow).spoil(lanes(too_large), op.undefined(f"the result of inputs beyond +-{limit}", help))
+        op.spoil(lanes(too_large), op.undefined(f"the result of inputs beyond +-{limit}", help))
 
 
 def in_chunks(frame: Frame, stretches: Sequence[Stretch], count: int, dst_is_spare: bool = False) -> None:

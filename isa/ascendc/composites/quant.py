@@ -10,7 +10,6 @@ from ..core.kinds import U32, Scalar, checked
 from ..core.state import BLOCK_BYTES
 from ..core.storage import Region
 from ..operands.tensors import LocalTensor
-from ..undefined.shadow import Shadow
 from .formula import Program
 from .frame import FLOATS, HALF, SHARED, Frame, add_forms, composite, type_among
 from .lanewise import Stretch, in_chunks
@@ -59,7 +58,7 @@ def _quant(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **gi
     if count and dtype != HALF:  # The vendor's code turns these into halves where they lie.
         for name, tensor in vectors.items():
             mark = op.undefined(f"a float32 {name}", "load it again before each call, or quantise from half")
-            op.state.part(Shadow).spoil(Region(name, tensor, columns * HALF.itemsize), mark)
+            op.spoil(Region(name, tensor, columns * HALF.itemsize), mark)
 
 
 def _without_shared(op: Instruction, given: dict[str, Any]) -> dict[str, Any]:

@@ -23,6 +23,7 @@ from ..undefined.shadow import Shadow
 from . import access
 from .alu import is_integer
 from .details import details_of
+from .registers import Register
 from .state import BLOCK_BYTES, VectorCore
 from .storage import MemoryMap, Region, Tensor, home_of, type_name
 
@@ -127,6 +128,16 @@ class Instruction:
             self.lanes = Lanes.of(data.values, notes="" if marks is None else notes_on(marks != 0))
         access.write(self, region, data.values)
         self.state.part(Shadow).store(self, region, data)
+
+    def spoil(self, region: Region, mark: np.uint32) -> None:
+        """Make bytes of the unified buffer undefined, although they hold values."""
+        self.state.part(Shadow).spoil(region, mark)
+
+    def keep(self, register: Register, data: Data | None) -> None:
+        register.data = data
+
+    def recall(self, register: Register) -> Data | None:
+        return register.data
 
     def use_scratch(self, size: int = SCRATCH_BYTES, offset: int = 0) -> None:
         """Note that the vendor's code for this call overwrites `size` bytes of the scratch area, from `offset` on."""

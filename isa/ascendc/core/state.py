@@ -41,6 +41,9 @@ class VectorCore(ArchitecturalState):
         self.alu = Alu()
         self.atomic: str | None = None
         self.atomic_type = np.dtype(np.float32)
+        self.pad_value: np.generic | None = None
+        # What the last SetDeqScale gave: a half, one 64-bit setting, or the tensor that holds a table of settings.
+        self.dequant_scale: Any = None
         self.order = Order(core)
         self.flags = Flags(core, self.order, self.chip.event_ids)
         self.at_exit: list[Callable[[], None]] = []

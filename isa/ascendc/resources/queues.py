@@ -15,7 +15,6 @@ from ..core.state import VectorCore
 from ..core.storage import Allocation, MemoryMap, Region, home_of
 from ..operands.enums import TPosition
 from ..operands.tensors import LocalTensor, tensor_in, vector_position
-from ..undefined.shadow import Shadow
 
 __all__ = ["TQue", "TQueBind"]
 
@@ -48,7 +47,7 @@ class QueueBuffer(Allocation):
             help = "copy in as many elements as are used, or leave the rest out with a smaller count or a mask"
             mark = op.undefined("the data of an earlier tile", help)
             for region in self._copied_in.values():
-                op.state.part(Shadow).spoil(region, mark)
+                op.spoil(region, mark)
             self._copied_in.clear()
 
     def move(self, op: Instruction, stage: _Stage) -> None:

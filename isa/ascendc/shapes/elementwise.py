@@ -14,7 +14,6 @@ from ..core.table import Call, Parameter, meaning_of
 from ..operands.repeat_params import BinaryRepeatParams, UnaryRepeatParams
 from ..operands.tensors import LocalTensor
 from ..undefined.flow import Flow, lane_by_lane
-from ..undefined.shadow import Shadow
 from .forms import add_vector_forms
 from .overlap import Overlap, check_overlap, may_meet
 from .sweep import Operand, Request, Sweep
@@ -58,7 +57,7 @@ def _spoil(op: Instruction, sources: list[Region], written: Region) -> None:
     mark = op.undefined("its sources", "the vendor's code works in them, so copy what is needed afterwards")
     for source in sources:
         if not may_meet(source, written):
-            op.state.part(Shadow).spoil(source, mark)
+            op.spoil(source, mark)
 
 
 def elementwise(

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.alu import Alu
 from ..core.instruction import Instruction
+from ..core.registers import Register
 from ..core.state import VectorCore
 from ..undefined.data import Data
 
@@ -22,11 +23,11 @@ NEUTRAL = {ReduceType.SUM: 0.0, ReduceType.MAX: -np.inf, ReduceType.MIN: np.inf}
 
 
 class ResultRegisters:
-    """None where the manual does not say what the register holds. `extreme` is a value and an index."""
+    """`extreme` is a value and an index."""
 
     def __init__(self, state: VectorCore) -> None:
-        self.sum: Data | None = None
-        self.extreme: Data | None = None
+        self.sum = Register("sumRegister", 4)
+        self.extreme = Register("maxMinRegister", 8)
 
 
 def work_results(op: Instruction, values: np.ndarray) -> Data:
