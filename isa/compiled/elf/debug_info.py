@@ -1,0 +1,132 @@
+"""The user's lines and functions, from DWARF. The C library's own debug information is passed over."""
+
+import io
+import os
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from elftools.dwarf.ranges import BaseAddressEntry
+from elftools.elf.elffile import ELFFile
+
+from ....emulator.sites import Site
+from .entries import Entry, attribute, qualified_name, text_of
+from .layout import reading
+from .sources import Sources, is_library
+
+Place = tuple[str | None, int]  # A file and a line. The file is None unless it is the user's.
+
+
+class _Scope(NamedTuple):
+    """A function's code, or that of a call which was inlined at `call`."""
+
+    entry: Entry
+    ranges: list[range]
+    call: Place
+    inlined: list["_Scope"]
+
+
+class DebugInfo:
+    """`functions` holds the DWARF entry of each of the user's functions, by address."""
+
+    def __init__(self, elf: bytes, name: str) -> None:
+        self.functions: dict[int, Entry] = {}
+        self._sources = Sources()
+        self._rows: dict[int, Place] = {}
+        self._scopes: dict[int, _Scope] = {}
+        with reading(name, "debug information"):
+            file = ELFFile(io.BytesIO(elf))
+            if file.has_dwarf_info(strict=True):
+                self._dwarf: Any = file.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+                for unit in self._dwarf.iter_CUs():
+                    self._read_unit(unit)
+        self._row_starts = sorted(self._rows)
+        self._scope_starts = sorted(self._scopes)
+
+    def name_at(self, address: int) -> str:
+        """That of the function which starts at `address`, as its source spells it, or ""."""
+        return qualified_name(self.functions[address]) if address in self.functions else ""
+
+    def frames_at(self, pc: int) -> list[tuple[str, Site]]:
+        """As `Image.frames_at`, but a function's name is "" if only the symbol table knows it."""
+        row = bisect_right(self._row_starts, pc) - 1
+        if row < 0:
+            return []
+        place, frames = self._rows[self._row_starts[row]], []
+        for scope in self._scopes_at(pc)[::-1] or [None]:
+            file, line = place
+            if file is not None:
+                frames.append((qualified_name(scope.entry) if scope else "", self._sources.site(file, line)))
+            place = scope.call if scope else place
+        return frames
+
+    def _scopes_at(self, pc: int) -> list[_Scope]:
+        index = bisect_right(self._scope_starts, pc) - 1
+        found, candidates = [], [self._scopes[self._scope_starts[index]]] if index >= 0 else []
+        while scope := next((each for each in candidates if any(pc in span for span in each.ranges)), None):
+            found.append(scope)
+            candidates = scope.inlined
+        return found
+
+    def _read_unit(self, unit: Any) -> None:
+        top = unit.get_top_DIE()
+        folder = text_of(top, "DW_AT_comp_dir")
+        if _is_library_unit(top, folder) or (program := self._dwarf.line_program_for_CU(unit)) is None:
+            return
+        files = [None if is_library(path) else path for path in _files(program.header, folder)]
+        for path in filter(None, files):
+            self._sources.load(path)
+        self._read_rows(program, files)
+        for scope in self._scopes_in(top, files):
+            self.functions[scope.ranges[0].start] = scope.entry
+            self._scopes |= {span.start: scope for span in scope.ranges}
+
+    def _read_rows(self, program: Any, files: list[str | None]) -> None:
+        sequence: dict[int, Place] = {}
+        for state in (entry.state for entry in program.get_entries() if entry.state):
+            if state.end_sequence:
+                sequence.pop(state.address, None)
+                if 0 not in sequence:  # Code that the linker dropped is left at address 0.
+                    self._rows |= sequence
+                    self._rows.setdefault(state.address, (None, 0))
+                sequence = {}
+            elif state.line or not sequence:  # Line 0 is code that serves several lines; it goes with the last.
+                sequence[state.address] = (files[state.file], state.line)
+
+    def _scopes_in(self, parent: Entry, files: list[str | None]) -> Iterator[_Scope]:
+        for entry in parent.iter_children():
+            if entry.tag in ("DW_TAG_subprogram", "DW_TAG_inlined_subroutine"):
+                if ranges := self._ranges(entry):
+                    file, line = (attribute(entry, f"DW_AT_call_{part}", 0) for part in ("file", "line"))
+                    call = (files[file], line) if line else (None, 0)
+                    yield _Scope(entry, ranges, call, list(self._scopes_in(entry, files)))
+            elif entry.tag in ("DW_TAG_namespace", "DW_TAG_lexical_block"):
+                yield from self._scopes_in(entry, files)
+
+    def _ranges(self, entry: Entry) -> list[range]:
+        attributes, spans = entry.attributes, []
+        if "DW_AT_high_pc" in attributes:
+            low, high = attributes["DW_AT_low_pc"].value, attributes["DW_AT_high_pc"]
+            spans = [range(low, high.value if high.form.startswith("DW_FORM_addr") else low + high.value)]
+        elif "DW_AT_ranges" in attributes:
+            base = attribute(entry.cu.get_top_DIE(), "DW_AT_low_pc", 0)
+            for item in self._dwarf.range_lists().get_range_list_at_offset(attributes["DW_AT_ranges"].value, entry.cu):
+                if isinstance(item, BaseAddressEntry):
+                    base = item.base_address
+                else:
+                    start = 0 if item.is_absolute else base
+                    spans.append(range(start + item.begin_offset, start + item.end_offset))
+        return [span for span in spans if span.start and span]
+
+
+def _is_library_unit(top: Entry, folder: str) -> bool:
+    is_zig = text_of(top, "DW_AT_producer").startswith("zig")  # Part of ziglang's C library is written in Zig.
+    return is_zig or is_library(os.path.join(folder, text_of(top, "DW_AT_name")))
+
+
+def _files(header: Any, folder: str) -> list[str]:
+    """The path for each file number. Before DWARF 5, files and folders count from 1."""
+    padding = [] if header["version"] >= 5 else [""]
+    folders = padding + [os.fsdecode(each) for each in header["include_directory"]]
+    paths = (os.path.join(folder, folders[each.dir_index], os.fsdecode(each.name)) for each in header["file_entry"])
+    return padding + [os.path.normpath(path) for path in paths]

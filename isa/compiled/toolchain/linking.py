@@ -1,0 +1,88 @@
+"""Object files to a static program, with as little of the C and C++ libraries as it needs."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..elf.layout import linkage_of, names_in
+from .cache import Product, cached, digest
+from .compilers import Compiler, run_tool
+from .compiling import assemble_text, compile_file, is_for_the_linker
+
+MISSING_SECTION = ".missing"
+
+_RUNTIME = Path(__file__).with_name("runtime")
+_RUNTIME_FLAGS = ("-march=rv64gc", "-g0", "-ffreestanding", "-fno-stack-protector")
+# C++ objects name these even if nothing is ever thrown or cast, and then they are never reached.
+_UNREACHED = re.compile(r"__gxx_personality|_Unwind_Resume|__cxa_(begin|end)_catch|_ZSt9terminatev|_ZTVN10__cxxabiv1")
+_OF_THE_CXX_LIBRARY = re.compile(r"_Z(T[A-Z])?N?K?S[a-z]|_ZT[IS]P?K?[a-z]$|_Z[nd][wal]|__cxa_|__dynamic_cast")
+_FIRST_LINK = "Building the {} library for RISC-V. This takes a few minutes, the first time only"
+
+
+def link(compiler: Compiler, objects: list[bytes], flags: Sequence[str]) -> Product:
+    """A name that nothing defines gets a place in `MISSING_SECTION`, so it is an error only if it is reached."""
+    flags = [flag for flag in flags if flag not in ("-lm", "-lc", "-lstdc++", "-lc++", "-static")]
+    if compiler.is_zig_linker:
+        flags = [flag for flag in flags if is_for_the_linker(flag)]
+    runtime = [compile_file(compiler, str(_RUNTIME / name), _RUNTIME_FLAGS).data for name in ("cxx.c", "bare.c")]
+    names_files = any(map(is_for_the_linker, flags))
+
+    def make() -> Product:
+        return _link(compiler, objects, *runtime, flags)._replace(watched=None if names_files else {})
+
+    recipe = digest(Path(__file__).read_bytes())
+    return cached((compiler, recipe, flags, [digest(each) for each in (*objects, *runtime)]), make)
+
+
+def _link(compiler: Compiler, objects: list[bytes], cxx: bytes, bare: bytes, flags: Sequence[str]) -> Product:
+    defined, needed = _linkage(objects)
+    wanted = {name for name in needed - _linkage([cxx, bare])[0] if not _UNREACHED.match(name)}
+    needs_cxx = any(map(_OF_THE_CXX_LIBRARY.match, wanted))
+    if "main" not in defined:
+        needed.add("main")
+
+    def attempt(command: Sequence[str], support: list[bytes], missing: set[str], libraries: Sequence[str]) -> Product:
+        table = assemble_text(compiler, _table_of_names(defined, missing)).data
+        slow = _FIRST_LINK.format("C++" if needs_cxx else "C") if compiler.is_zig_linker else ""
+        return _run_linker(command, [*objects, *support, table], [*flags, *libraries], slow)
+
+    has_linker_flags = any(map(is_for_the_linker, flags))
+    if not (needs_cxx or has_linker_flags or any(not name.startswith("_Z") for name in wanted)):
+        command, support, libraries = compiler.link_alone, [cxx, bare], []
+    else:
+        command, support = (compiler.link_cxx, []) if needs_cxx else (compiler.link_c, [cxx])
+        libraries = [*(["-lstdc++"] if needs_cxx and not compiler.is_zig_linker else []), "-lm"]
+        libraries += ["-nostartfiles"] if "_start" in defined else []
+    if command is compiler.link_alone and compiler.is_zig_linker:
+        lenient = "--unresolved-symbols=ignore-all"
+    else:
+        lenient = "-Wl,-z,undefs" if compiler.is_zig_linker else "-Wl,--unresolved-symbols=ignore-all"
+    draft = attempt(command, support, needed & {"main"}, [*libraries, lenient])
+    missing = needed - names_in(draft.data) - {"__global_pointer$", "__dso_handle"}
+    return attempt(command, support, missing | (needed & {"main"}), libraries) if missing else draft
+
+
+def _linkage(objects: Iterable[bytes]) -> tuple[set[str], set[str]]:
+    defined, needed = (set[str]().union(*names) for names in zip(*map(linkage_of, objects), strict=True))
+    return defined, needed - defined
+
+
+def _table_of_names(defined: set[str], missing: set[str]) -> str:
+    """Keeps the linker from dropping functions that only Python will call, and gives missing names an address."""
+    lines = ['.section .kept, "awR", @progbits']
+    lines += [f'.reloc ., R_RISCV_NONE, "{name}"' for name in sorted(defined)]
+    lines += [".quad 0", f'.section {MISSING_SECTION}, "axR", @progbits', ".balign 16"]
+    for name in sorted(missing):
+        lines += [f'.globl "{name}"', f'.type "{name}", @function', f'"{name}": .zero 256', f'.size "{name}", 256']
+    return "\n".join([*lines, '.section .note.GNU-stack, "", @progbits', ""])
+
+
+def _run_linker(command: Sequence[str], objects: list[bytes], flags: Sequence[str], slow: str) -> Product:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.o") for number in range(len(objects))]
+        for path, data in zip(paths, objects, strict=True):
+            path.write_bytes(data)
+        output = Path(folder, "program")
+        messages = run_tool([*command, *map(str, paths), *flags, "-o", str(output)], "cannot link the program:", slow)
+        return Product(output.read_bytes(), messages, {})

@@ -1,0 +1,75 @@
+"""What a program is built from, and the building of it."""
+
+import os
+import sys
+from functools import lru_cache
+from pathlib import Path
+
+from attrs import frozen
+
+from ..elf.layout import MAGIC
+from ..image import Image
+from .compilers import find_compiler
+from .compiling import compile_file, language_of
+from .linking import link
+
+_MOST_ELF_BYTES = 1 << 30
+
+
+@frozen
+class Recipe:
+    """The arguments of `build`."""
+
+    paths: tuple[str, ...]
+    flags: tuple[str, ...]
+    compiler: str | None
+
+    @property
+    def sources(self) -> list[str]:
+        return [path for path in self.paths if language_of(path) and not is_elf(path)]
+
+    def make(self, additions: dict[str, str] | None = None) -> Image:
+        """`additions` is code to put at the end of some sources. Without it, warnings go to standard error."""
+        for path in self.paths:
+            _check_input(path)
+        if self.sources != list(self.paths):
+            return self._ready_made()
+        compiler = find_compiler(self.compiler, self.flags)
+        products = [compile_file(compiler, path, self.flags, (additions or {}).get(path, "")) for path in self.paths]
+        products.append(link(compiler, [product.data for product in products], self.flags))
+        for product in products:
+            if product.messages and not additions:
+                print(product.messages, file=sys.stderr)
+        return _image(products[-1].data, os.path.basename(self.paths[0]))
+
+    def _ready_made(self) -> Image:
+        path = next(path for path in self.paths if path not in self.sources)
+        if len(self.paths) > 1 or self.flags or self.compiler:
+            raise ValueError(f"{path} is already built, so it takes no other files, flags or compiler")
+        if os.path.getsize(path) > _MOST_ELF_BYTES:
+            raise ValueError(f"{path} is too large: an ELF file may have {_MOST_ELF_BYTES} bytes")
+        return _image(Path(path).read_bytes(), os.path.basename(path))
+
+
+def is_elf(path: str | os.PathLike[str]) -> bool:
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def _check_input(path: str) -> None:
+    if not os.path.isfile(path):
+        raise (
+            ValueError(f"{path} is not a file") if os.path.exists(path) else FileNotFoundError(f"{path}: no such file")
+        )
+    suffix = Path(path).suffix.lower()
+    if suffix in (".asc", ".cce"):
+        raise ValueError(f"{path} is AscendC C++, which Lanescope cannot build yet; write the kernel in Python")
+    if not language_of(path) and not is_elf(path):
+        expected = "" if suffix == ".elf" else ", nor named as a source is (.c, .cpp, .cc, .S, .s)"
+        raise ValueError(f"{path} is not an ELF file{expected}")
+
+
+@lru_cache(maxsize=16)
+def _image(elf: bytes, name: str) -> Image:
+    """Reading debug information takes longer than a small run, so a program built twice is read once."""
+    return Image(elf, name)
