@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from . import reference, running
+from . import debug, learn, reference, running, view
 
 app = typer.Typer(
     add_completion=False,
@@ -24,9 +24,10 @@ _TAKES_TARGET = {"ignore_unknown_options": True}
 
 app.command()(reference.demo)
 app.command("list")(reference.list_)
-for _command in (running.run, running.trace, running.check):
+for _command in (running.run, running.trace, running.check, debug.debug, view.view):
     app.command(context_settings=_TAKES_TARGET)(_command)
 app.command()(reference.explain)
+app.command()(learn.learn)
 
 
 def _print_version(asked: bool) -> None:
