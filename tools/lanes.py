@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..emulator.events import ACTIVE, CLAMPED, MASKED, TAIL, UNDEFINED
+from ..emulator.events import ACTIVE, CLAMPED, MASKED, ORDINARY, TAIL, UNDEFINED
 from .terminal import paint
 
 LEGEND = "Lanes: [x] is masked off, | starts the tail, x*4 is four alike, x? is undefined, x! did not fit."
@@ -31,12 +31,14 @@ def lane_lines(values: np.ndarray, states: np.ndarray, notes: np.ndarray, room: 
 
 
 def _cells(values: np.ndarray, states: np.ndarray, notes: np.ndarray) -> list[tuple[str, str]]:
-    """Text and style. Active lanes are always written out; runs of other lanes that are alike are folded."""
     texts = [str(int(value)) if values.dtype == np.bool_ else str(value) for value in values]
     # Agnostic masked and tail lanes are undefined as a matter of course, so only active ones are marked.
-    texts = [
-        text + _MARKS.get(note, "") * (state == ACTIVE) for text, state, note in zip(texts, states, notes, strict=True)
-    ]
+    return lane_cells(texts, states, np.where(states == ACTIVE, notes, ORDINARY))
+
+
+def lane_cells(texts: list[str], states: np.ndarray, notes: np.ndarray) -> list[tuple[str, str]]:
+    """Text and style. Active lanes are always written out; runs of other lanes that are alike are folded."""
+    texts = [text + _MARKS.get(note, "") for text, note in zip(texts, notes, strict=True)]
     cells: list[tuple[str, str]] = []
     previous = None
     for (state, text), run in groupby(zip(states, texts, strict=True)):

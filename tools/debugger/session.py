@@ -1,0 +1,116 @@
+"""`lanescope debug` around the debugger: recording the target, choosing a run, and reading commands from a script."""
+
+import io
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import typer
+from attrs import evolve
+from rich.text import Text
+
+from ...emulator import Run
+from ...emulator.capture import capture_runs
+from ...emulator.text import counted
+from ..summary import say_headline, tally
+from ..targets import Outcome, Request, open_target
+from ..terminal import complain, is_terminal, paint, say, width
+from .commands import Commands
+from .debugger import Debugger
+
+PROMPT = "(lanescope) "
+_PATIENCE = 3.0
+_SCRIPT_WIDTH = 100
+_MOST_RUNS_LISTED = 20
+
+
+def record_target(request: Request) -> Outcome:
+    """Ctrl-C ends the recording, and leaves what there is of it."""
+    notice = threading.Timer(_PATIENCE, complain, ["Still recording. Ctrl-C opens the debugger where the kernel is."])
+    notice.daemon = True
+    notice.start()
+    try:
+        with capture_runs() as runs, _commands_kept_back():
+            outcome = open_target(evolve(request, record="values"))
+    except KeyboardInterrupt:
+        if not runs:
+            raise
+        outcome = Outcome(runs, failure=f"{request.target} was interrupted")
+    finally:
+        notice.cancel()
+    for path in outcome.written:
+        say(f"wrote {path}")
+    if outcome.failure:
+        print(end="", flush=True)
+        complain(outcome.failure)
+    if not outcome.runs and outcome.failure:
+        raise typer.Exit(1)
+    if not outcome.runs:
+        raise ValueError(f"{request.target} ran no kernel: it never called Machine.run")
+    return outcome
+
+
+@contextmanager
+def _commands_kept_back() -> Iterator[None]:
+    """A target that reads its standard input must not swallow the commands."""
+    commands = sys.stdin
+    if commands is not None and not commands.isatty():
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
+    try:
+        yield
+    finally:
+        sys.stdin = commands
+
+
+def choose_run(outcome: Outcome, number: int | None, may_ask: bool) -> Run:
+    """Unless told or answered, the first run that went wrong, or else the first."""
+    runs = outcome.runs
+    if number is None and len(runs) > 1:
+        usual = next((at for at, run in enumerate(runs, 1) if _trouble(run)), 1)
+        for at, run in enumerate(runs, 1):
+            if at <= _MOST_RUNS_LISTED or at == usual:
+                say(f"run {at}: {run.kernel} on {run.chip}, {tally(run.instructions, 'instruction')}{_trouble(run)}")
+        number = typer.prompt(f"Which of the {len(runs)} runs", usual, type=int) if may_ask else usual
+        say(f"Opening run {number} of {len(runs)}; --run N chooses another.")
+    if not 1 <= (number := 1 if number is None else number) <= len(runs):
+        raise ValueError(f"there is no run {number}: the target made {counted(len(runs), 'run')}")
+    return runs[number - 1]
+
+
+def _trouble(run: Run) -> str:
+    journal = run.trace._recording.journal
+    errors = [finding.code for finding in run.findings if finding.severity == "error"]
+    ending = [journal.stop.kind] if journal is not None and journal.stop.kind != "finished" else []
+    return "".join(f", {each}" for each in (errors or ending)[:1])
+
+
+def run_commands(debugger: Debugger, script: Iterable[str]) -> bool:
+    """Print each command and its answer. A bad one does not end the script, but makes the result False."""
+    commands, is_sound = Commands(debugger, width() if is_terminal() else _SCRIPT_WIDTH), True
+    if isinstance(script, io.TextIOWrapper):
+        script.reconfigure(errors="replace")
+    say_headline(debugger.run)
+    _say_lines(commands.opening())
+    for number, text in enumerate(script, 1):
+        text = text.removeprefix("\ufeff").strip()
+        if not text or text.startswith("#"):
+            continue
+        say(PROMPT + text, "dim")
+        try:
+            _say_lines(commands.execute(text))
+        except ValueError as error:
+            print(end="", flush=True)
+            complain(f"error: line {number}: {error}")
+            is_sound = False
+        if commands.has_quit:
+            break
+    return is_sound
+
+
+def _say_lines(lines: list[Text]) -> None:
+    for text in lines:
+        edges = sorted({edge for span in text.spans for edge in (span.start, span.end)})
+        pieces = [(piece.plain, str(piece.spans[-1].style) if piece.spans else "") for piece in text.divide(edges)]
+        print("".join(paint(*piece) for piece in pieces).rstrip())
+    print(end="", flush=True)  # Another program may be waiting for the answer before it asks more.
