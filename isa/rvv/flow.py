@@ -51,12 +51,12 @@ def propagate(
     planes: Planes = {}
     if flow is Flow.CARRY:
         for origin, bits in (plane for source in sources for plane in source.items()):
-            add_plane(planes, origin, step.active_part(bits | -bits))
+            add_plane(planes, origin, _in_active_lanes(step, bits | -bits))
         return planes
     spoiling = sources if flow is Flow.LANE else sources[-1:] if flow is Flow.STEERED else []
     for source in spoiling:
         for origin, bits in source.items():
-            add_plane(planes, origin, whole_lanes(step.active_part(bits) != 0, result))
+            add_plane(planes, origin, whole_lanes(_in_active_lanes(step, bits) != 0, result))
     if flow is Flow.FIRST and sources[0]:
         surely_set = step.active_part(operands[0] & ~np.logical_or.reduce(list(sources[0].values())))
         for origin, bits in sources[0].items():
@@ -65,6 +65,11 @@ def propagate(
     if any(moved):
         _by_trial(evaluate, operands, moved, planes)
     return planes
+
+
+def _in_active_lanes(step: Step, bits: np.ndarray) -> np.ndarray:
+    """The plane of a scalar register stands for every lane."""
+    return step.active_part(bits if bits.ndim else np.full(step.vl, bits))
 
 
 def _by_trial(evaluate: Evaluate, operands: list[Any], sources: list[Planes], planes: Planes) -> None:

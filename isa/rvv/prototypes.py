@@ -1,16 +1,22 @@
 """Every C prototype that the table implies. They are spelled out a family at a time, when first asked for."""
 
 import re
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from .flow import Flow
 from .forms import Form
 from .instructions import INSTRUCTIONS
+from .shapes import across_lanes
 from .table import Instruction, Policy
 from .types import SIZE, UNSIGNED_INT, CType, VectorType, mask_type
 
 Parameters = tuple[tuple[str, CType], ...]
+
+EVERY_LANE = sys.maxsize
+_EXTENSION_OF_ELEMENT = {"float16": "zvfh", "bfloat16": "zvfbfmin"}
 
 
 class Prototype(NamedTuple):
@@ -53,6 +59,21 @@ class Prototype(NamedTuple):
             return "vsetvli"
         return self.mnemonic if self.instruction.cost is None else self.stem.replace("_", ".")
 
+    @property
+    def extensions(self) -> frozenset[str]:
+        """Those that a chip needs for it."""
+        needed = [_EXTENSION_OF_ELEMENT.get(each.element.numpy_name) for each in self.vector_types]
+        return frozenset(filter(None, [self.instruction.extension, *needed]))
+
+    def reach(self, parameter: str) -> int | None:
+        """How many of a source's lanes can matter, or None for vl. Undefined ones further on need no tracking."""
+        instruction = self.instruction
+        if instruction.cost is None or (parameter == "vd" and self.policy.keeps_tail):
+            return EVERY_LANE
+        if parameter == "vs1" and (instruction.flow is Flow.FOLDED or not instruction.takes_vl):
+            return 1
+        return EVERY_LANE if parameter == "vs2" and instruction.shape is across_lanes else None
+
     def declaration(self) -> str:
         parameters = ", ".join(f"{c_type.c_name} {name}".replace("* ", "*") for name, c_type in self.parameters)
         return f"{self.result.c_name if self.result else 'void'} {self.name}({parameters})"
@@ -63,9 +84,20 @@ def family_of(name: str) -> str:
     return re.sub(r"\{.*?\}|\d", "", name).partition("_")[0]
 
 
-FAMILIES: dict[str, list[Instruction]] = {}
+_ROWS: dict[str, list[Instruction]] = {}
 for _instruction in INSTRUCTIONS:
-    FAMILIES.setdefault(family_of(_instruction.mnemonic), []).append(_instruction)
+    _ROWS.setdefault(family_of(_instruction.mnemonic), []).append(_instruction)
+FAMILIES = {family: rows for family, rows in _ROWS.items() if rows[0].has_intrinsic}
+
+
+def rows_of(stem: str, fits: Callable[[VectorType], bool] = lambda _: True) -> Iterator[Prototype]:
+    """The plainest prototype of an instruction for each base type that `fits`, whether or not C has a name for it."""
+    for instruction in _ROWS.get(family_of(stem), ()):
+        for form in instruction.forms:
+            for base in filter(fits, instruction.types) if stem.endswith(f"_{form.name}") else ():
+                prototype = next(_variants(instruction, form, base), None)
+                if prototype is not None and prototype.stem == stem:
+                    yield prototype
 
 
 def prototypes_like(name: str) -> dict[str, Prototype]:

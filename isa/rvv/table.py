@@ -7,7 +7,7 @@ from attrs import frozen
 
 from .flow import Flow
 from .forms import Form
-from .shapes import Shape, on_active_lanes
+from .shapes import Definition, Shape, on_active_lanes
 from .types import VectorType
 
 
@@ -40,7 +40,8 @@ class Instruction:
     `compute` is the lane arithmetic, and its docstring the instruction's meaning. It takes the form's operands, after
     a `Step` if its first parameter is called `step`. `cost` names an entry of a chip's costs, and is None for an
     intrinsic that only changes a type. `rounding` is the CSR by which it rounds, and `flow` says how undefined bits
-    pass through it. `mnemonic` may mention types, as "vle{base.sew}" does.
+    pass through it. `mnemonic` may mention types, as "vle{base.sew}" does. A row that only compiled code can use
+    has no intrinsic.
     """
 
     mnemonic: str
@@ -55,6 +56,13 @@ class Instruction:
     rounding: Literal["frm", "vxrm"] | None = None
     takes_vl: bool = True
     extension: str | None = None
+    has_intrinsic: bool = True
+
+    @property
+    def definition(self) -> Definition:
+        """`compute`, taking a `Step` whether or not it wants one."""
+        compute = self.compute
+        return compute if compute.__code__.co_varnames[0] == "step" else lambda _, *operands: compute(*operands)
 
     @property
     def moves_memory(self) -> bool:
@@ -73,7 +81,10 @@ class Traits(TypedDict, total=False):
     rounding: Literal["frm", "vxrm"] | None
     takes_vl: bool
     extension: str
+    has_intrinsic: bool
 
+
+ON_WHOLE_REGISTERS: Traits = {"policies": NO_POLICY, "takes_vl": False, "has_intrinsic": False}
 
 Compute = TypeVar("Compute", bound=Callable[..., Any])
 

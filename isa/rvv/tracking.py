@@ -6,6 +6,7 @@ from ...emulator.findings import Related
 from ...emulator.text import spans
 from ...emulator.undefined import Origin
 from .flow import Evaluate, Flow, Planes, add_plane, as_lanes, propagate, raw, whole_lanes
+from .memory_marks import loaded_planes, mark_stored
 from .partly_defined import PartlyDefined
 from .prototypes import Prototype
 from .step import Lanes, Step
@@ -38,23 +39,18 @@ class Tracker:
                     origin.report(self._core, f"{step.name} takes an address from undefined {spans('lane', lanes)}")
 
     def after_store(self) -> None:
-        step, marks = self._step, self._core.launch.marks
-        if step.touched is None:
-            return
-        buffer, positions = step.touched.buffer, step.touched.bytes()
-        marks.clear(buffer, positions)
-        for origin, bits in self._sources[-1].items():
-            stored = step.active_part(bits)
-            # The bits that pad a stored mask to a whole byte are exempt.
-            data = np.packbits(stored, bitorder="little") if step.type.is_mask else np.ascontiguousarray(stored.T)
-            undefined = data.view(np.uint8).ravel() != 0
-            if undefined.any():
-                marks.mark(buffer, positions[undefined], origin, self._site, step.name)
+        mark_stored(self._step, self._sources[-1])
+
+    def of_scalar(self, evaluate: Evaluate, result: Lanes) -> Planes:
+        """The planes of a scalar result, as one lane."""
+        lane = as_lanes(result)
+        planes = propagate(Flow.BITS, evaluate, self._step, self._operands, self._sources, lane)
+        return planes | {origin: whole_lanes(np.ones(1, bool), lane) for origin in self._mask}
 
     def after_scalar(self, evaluate: Evaluate, result: Lanes) -> Lanes:
         """The scalar to hand to Python."""
         step = self._step
-        planes = propagate(Flow.BITS, evaluate, step, self._operands, self._sources, as_lanes(result))
+        planes = self.of_scalar(evaluate, result)
         if planes and step.type.kind in ("i", "u"):
             undefined, every_bit = int(np.bitwise_or.reduce(list(planes.values()))[0]), (1 << step.type.sew) - 1
             if undefined & every_bit != every_bit:
@@ -62,26 +58,15 @@ class Tracker:
                 origin = next(iter(planes))._replace(help="clear those bits with & before using the number")
                 finding = origin.finding(self._site, f"{step.name} gives a scalar that is undefined in {bits}")
                 return PartlyDefined.of(result, undefined, step.state, finding)
-        for origin in planes | self._mask:
+        for origin in planes:
             origin.report(self._core, f"{step.name} gives a scalar that depends on undefined lanes")
         return result
 
     def after_vector(self, evaluate: Evaluate, result: np.ndarray, lanes: np.ndarray, old: Planes) -> Scattered | None:
         """`result` is what the shape gave, `lanes` the destination, and `old` the planes of `vd`."""
         step, policy, name = self._step, self._prototype.policy, self._prototype.name
-        number = np.arange(lanes.shape[-1])
-        tail = number >= (result.shape[-1] if step.active is None else step.active.size)
-        masked = np.zeros_like(tail)
-        if step.active is not None:
-            masked[: step.active.size] = ~step.active
-
-        planes: Planes = {}
-        for origin, bits in self._in_doubt(lanes).items():
-            add_plane(planes, origin, whole_lanes(bits, lanes))
-        for origin, bits in self._of_result(evaluate, result).items():
-            placed = np.zeros_like(raw(lanes))
-            placed[..., ~(tail | masked)] = bits
-            add_plane(planes, origin, placed)
+        tail, masked = self._unwritten(result, lanes)
+        planes = self.in_place(self.of_result(evaluate, result), result, lanes)
         for origin, bits in old.items() if policy.keeps_tail or policy.keeps_masked else ():
             kept = tail & policy.keeps_tail | masked & policy.keeps_masked
             add_plane(planes, origin, bits & whole_lanes(kept, lanes))
@@ -91,6 +76,27 @@ class Tracker:
             origin = tail_origin(name, self._site, step.vl, int(tail.argmax()), tail.size)
             add_plane(planes, origin, whole_lanes(tail, lanes))
         return scattered(planes)
+
+    def in_place(self, of_result: Planes, result: np.ndarray, lanes: np.ndarray) -> Planes:
+        """The planes of those among the destination's `lanes` that were written, or may have been."""
+        tail, masked = self._unwritten(result, lanes)
+        planes: Planes = {}
+        for origin, bits in self._in_doubt(lanes).items():
+            add_plane(planes, origin, whole_lanes(bits, lanes))
+        for origin, bits in of_result.items():
+            placed = np.zeros_like(raw(lanes))
+            placed[..., ~(tail | masked)] = bits
+            add_plane(planes, origin, placed)
+        return planes
+
+    def _unwritten(self, result: np.ndarray, lanes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which lanes are tail, and which are masked off."""
+        active = self._step.active
+        tail = np.arange(lanes.shape[-1]) >= (result.shape[-1] if active is None else active.size)
+        masked = np.zeros_like(tail)
+        if active is not None:
+            masked[: active.size] = ~active
+        return tail, masked
 
     def _in_doubt(self, lanes: np.ndarray) -> Planes:
         """The lanes of which it is not certain whether they are written."""
@@ -110,29 +116,18 @@ class Tracker:
             doubts[origin] = np.isin(number, skipped[skipped >= step.vl])
         return doubts
 
-    def _of_result(self, evaluate: Evaluate, result: np.ndarray) -> Planes:
+    def of_result(self, evaluate: Evaluate, result: np.ndarray) -> Planes:
+        """The planes of what the shape gave."""
         instruction = self._prototype.instruction
         if not result.size:
             return {}
         if instruction.moves_memory:
-            return self._loaded(result)
+            return loaded_planes(self._step, result)
         if instruction.flow is Flow.FOLDED:
             return self._folded(result)
         if instruction.cost is None and self._prototype.base.is_mask:
             return self._mask_as_integers(result)
         return propagate(instruction.flow, evaluate, self._step, self._operands, self._sources, result)
-
-    def _loaded(self, result: np.ndarray) -> Planes:
-        step, planes = self._step, {}
-        assert step.touched is not None
-        marked = self._core.launch.marks.read(step.touched.buffer, step.touched.bytes(), self._core)
-        for origin, undefined in marked.items():
-            data = undefined.astype(np.uint8) * np.uint8(0xFF)
-            if step.type.is_mask:
-                planes[origin] = np.unpackbits(data, count=step.vl, bitorder="little").view(bool)
-            else:
-                planes[origin] = data.view(raw(result).dtype).reshape(result.shape[::-1]).T
-        return planes
 
     def _folded(self, result: np.ndarray) -> Planes:
         of_vs2, of_vs1 = self._sources

@@ -118,3 +118,4 @@ BFLOATS = types_of("bf")
 NUMBERS = FLOATS + INTEGERS + BFLOATS
 TUPLES = types_of("f", "i", "u", "bf", tuples=True)
 MASKS = types_of("b")
+WHOLE_REGISTERS = tuple(each for each in UNSIGNED if each.lmul >= 1)

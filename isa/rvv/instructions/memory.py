@@ -6,9 +6,9 @@ from ....emulator.pointers import Pointer, as_pointer
 from ..forms import Form, always, form, like, same, source_address, target_address
 from ..shapes import as_given
 from ..step import Step
-from ..table import NO_DESTINATION, NO_POLICY, Chapter
+from ..table import NO_DESTINATION, NO_POLICY, ON_WHOLE_REGISTERS, Chapter
 from ..transfers import lanes_before_fault, load, load_bytes, store, store_bytes
-from ..types import MASKS, NUMBERS, PTRDIFF, SIZE, TUPLES, WIDTHS, pointer_type, scalar_type
+from ..types import MASKS, NUMBERS, PTRDIFF, SIZE, TUPLES, WHOLE_REGISTERS, WIDTHS, pointer_type, scalar_type
 
 define = Chapter("chapter 7, loads and stores")
 
@@ -78,12 +78,29 @@ def indexed_store(step: Step, rs1: Pointer, offsets: np.ndarray, vs3: np.ndarray
 
 @define("vle{base.sew}ff", NUMBERS, FIRST_FAULT_LOAD, cost="load", shape=as_given)
 @define("vlseg{base.fields}e{base.sew}ff", TUPLES, FIRST_FAULT_LOAD, cost="segment", shape=as_given)
-def fault_only_first_load(step: Step, rs1: Pointer, new_vl: Pointer) -> np.ndarray:
+def fault_only_first_load(step: Step, rs1: Pointer, *new_vl: Pointer) -> np.ndarray:
     """Load consecutive elements, but stop without a fault where the array ends, and write the count to new_vl.
     Only lane 0 can fault. A chip may also stop sooner."""
     step.trim(lanes_before_fault(step, rs1))
-    as_pointer(new_vl, f"new_vl of {step.name}")[0] = step.vl
+    for place in new_vl:  # The instruction itself has no such operand, and only lowers vl.
+        as_pointer(place, f"new_vl of {step.name}")[0] = step.vl
     return load(step, rs1)
+
+
+@define("vl{base.lmul}re{base.sew}", WHOLE_REGISTERS, LOAD, cost="load", **ON_WHOLE_REGISTERS)
+def whole_register_load(step: Step, rs1: Pointer) -> np.ndarray:
+    """Fill 1, 2, 4 or 8 whole registers from memory, whatever vl and vtype are. The element width is only a hint,
+    and asks for that alignment. Compilers use this to bring back a value that they spilled."""
+    return load(step, rs1)
+
+
+_WHOLE_BYTES = tuple(each for each in WHOLE_REGISTERS if each.sew == 8)
+
+
+@define("vs{base.lmul}r", _WHOLE_BYTES, STORE, cost="store", **ON_WHOLE_REGISTERS)
+def whole_register_store(step: Step, rs1: Pointer, vs3: np.ndarray) -> None:
+    """Store 1, 2, 4 or 8 whole registers, whatever vl and vtype are. Compilers use this to spill a value."""
+    store(step, rs1, vs3)
 
 
 @define("vlm", MASKS, form("v", same, rs1=always(pointer_type(_BYTE, True))), cost="load", policies=NO_POLICY)

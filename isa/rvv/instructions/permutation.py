@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..flow import Flow
-from ..forms import BOTH_TYPES, VF, VX, element, form, like, mask, same, size, unsigned
+from ..forms import BOTH_TYPES, VF, VX, V, element, form, like, mask, same, size, unsigned
 from ..shapes import across_lanes, as_given
 from ..step import Lanes, Step
-from ..table import NO_POLICY, UNMASKED, Chapter, Traits
-from ..types import FLOATS, INTEGERS, NUMBERS
+from ..table import NO_POLICY, ON_WHOLE_REGISTERS, UNMASKED, Chapter, Traits
+from ..types import FLOATS, INTEGERS, NUMBERS, WHOLE_REGISTERS
 
 define = Chapter("chapter 16, permutations", cost="slide", shape=across_lanes, flow=Flow.BITS)
 
@@ -72,3 +72,9 @@ def gather(vs2: Lanes, vs1: Lanes) -> Lanes:
 def compress(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Pack the lanes whose bit in vs1 is set at the start. The tail begins right after them."""
     return vs2[: step.vl][vs1[: step.vl]]
+
+
+@define("vmv{base.lmul}r", WHOLE_REGISTERS, V, cost="logic", shape=as_given, **ON_WHOLE_REGISTERS)
+def move_registers(vs2: Lanes) -> Lanes:
+    """Copy 1, 2, 4 or 8 whole registers, whatever vl is. vtype must be valid all the same."""
+    return vs2

@@ -1,0 +1,90 @@
+"""The instructions that set vl and vtype (6), and those that reach the vector CSRs."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ....emulator.findings import Related
+from ....emulator.timing.scoreboard import VectorWork
+from ...rvv.csrs import read_csr, write_csr
+from ...rvv.state import VILL
+from .recording import CONFIGURE, fixed_details, operation_of
+from .vtype import Vtype
+from .words import Word
+
+if TYPE_CHECKING:
+    from . import VectorUnit
+
+_READ_ONLY = ("vl", "vtype", "vlenb")
+
+
+@lru_cache(maxsize=256)
+def _ratio_of(bits: int) -> int | None:
+    """SEW / LMUL, or None for a vtype that sets vill."""
+    vtype = Vtype.of(bits)
+    return vtype.ratio if vtype is not None and vtype.is_supported else None
+
+
+class _OnScalars:
+    """An instruction whose operands and result are x registers."""
+
+    def __init__(self, unit: "VectorUnit", word: Word, pc: int, *varying: str) -> None:
+        self._unit, self._hart, self._state, self._word = unit, unit.hart, unit.hart.state, word
+        self._rd, self._rs1 = word.field("rd"), word.field("rs1")
+        self._is_immediate = "uimm" in word.operands
+        reads = tuple(number for name in ("rs1", "rs2") if name in word.operands and (number := word.field(name)))
+        self._work = VectorWork(CONFIGURE, 0, reads, (self._rd,) if self._rd else ())
+        self._operation = operation_of(word, "scalar", {}, *varying)
+        self._details = fixed_details(word, pc)
+
+    def _source(self, use: str) -> int:
+        return self._rs1 if self._is_immediate else self._hart.use(self._rs1, use)
+
+    def _finish(self, result: int, *varying: int) -> None:
+        self._hart.write(self._rd, result)
+        self._hart.core.emit(self._operation, self._work, self._details + varying)
+
+
+class Configure(_OnScalars):
+    def __init__(self, unit: "VectorUnit", word: Word, pc: int) -> None:
+        super().__init__(unit, word, pc, "vl")
+        self._vtype = None if word.name == "vsetvl" else word.immediate_vtype
+
+    def run(self) -> None:
+        state = self._state
+        vtype = self._hart.use(self._word.field("rs2"), "decide vtype") if self._vtype is None else self._vtype
+        ratio = _ratio_of(vtype)
+        if ratio is None:
+            fields = Vtype.of(vtype)
+            reason = f"{fields.shape}, but SEW / LMUL may be at most 64" if fields else f"the reserved vtype {vtype:#x}"
+            self._set_vill(f"asked for {reason} (3.4.2, 6.1)")
+        elif self._rs1 or self._is_immediate:
+            state.vtype, state.vl = vtype, state.grant(self._source("decide vl"), state.vlen // ratio)
+        elif self._rd:
+            state.vtype, state.vl = vtype, state.vlen // ratio
+        elif ratio == _ratio_of(state.vtype):
+            state.vtype = vtype
+        else:
+            change = "there is no valid vl to keep" if state.vtype == VILL else "the new SEW / LMUL changes VLMAX"
+            self._set_vill(f"has rd = rs1 = zero to keep vl, but {change} (6.2)")
+        self._finish(state.vl, state.vl)
+
+    def _set_vill(self, reason: str) -> None:
+        self._state.vtype, self._state.vl = VILL, 0
+        self._unit.cause_of_vill = Related.at(self._hart.core.site(), f"this {self._word.name} {reason}")
+
+
+class AccessCsr(_OnScalars):
+    def run(self) -> None:
+        name, kind = self._word.operands["csr"], self._word.name.removesuffix("i")
+        old = read_csr(self._state, name)
+        if kind == "csrrw" or self._rs1:
+            if name in _READ_ONLY:
+                self._unit.refuse(self._word, f"{name} is read-only (3)", "vl and vtype are set by vsetvli")
+            given = self._source(f"are written to {name}")
+            new = given if kind == "csrrw" else old | given if kind == "csrrs" else old & ~given
+            if name != "vstart":
+                write_csr(self._state, name, new)
+            elif new % self._state.vlen:
+                message = f"`{self._word}` sets vstart to {new % self._state.vlen}; Lanescope models only vstart = 0"
+                self._hart.core.fail("unsupported", message, "leave the first lanes out with a mask")
+        self._finish(old)

@@ -1,0 +1,105 @@
+"""One word under one vtype: its row of the table, its registers, and the proof that it is legal."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ....emulator.timing.scoreboard import FIRST_F
+from ...numerics.rounding import Rounding
+from ...rvv.encodings import Encoding
+from ...rvv.prototypes import Prototype, rows_of
+from ...rvv.table import M
+from ...rvv.types import SIZE, CType, PointerType, VectorType, mask_type
+from .registers import Group, RegisterFile
+from .rules import IllegalError, Operand, check_registers, prototype_under
+from .scalars import ScalarOperand, scalar_of
+from .vtype import Vtype
+from .words import Word
+
+if TYPE_CHECKING:
+    from ..hart import Hart
+
+
+class Input(NamedTuple):
+    """An operand of the definition. `parameter` is its name in the row, and `field` its name in the word."""
+
+    parameter: str
+    field: str
+    read: Callable[[], Any]
+    group: Group | None = None
+    scalar: ScalarOperand | None = None
+
+
+class Decoded:
+    """Raises `IllegalError`. `vtype` is None under vill, which only whole-register loads and stores get past."""
+
+    def __init__(self, hart: "Hart", file: RegisterFile, word: Word, encoding: Encoding, vtype: Vtype | None) -> None:
+        self.hart = hart
+        self.word = word
+        self.encoding = encoding
+        self.vtype = vtype
+        self.file = file
+        prototype = next(rows_of(encoding.stem))
+        self.on_whole_registers = not prototype.instruction.has_intrinsic
+        if not self.on_whole_registers:
+            assert vtype is not None
+            prototype = prototype_under(encoding, vtype)
+        if missing := prototype.extensions - hart.state.extensions:
+            names, chip = " and ".join(sorted(map(str.capitalize, missing))), hart.core.launch.chip.name
+            help = 'the generic chip "rvv" has every extension that Lanescope models'
+            raise IllegalError(f"it needs {names}, which {chip} does not have", help)
+
+        # The C intrinsic has an operand for the new vl, which the instruction keeps in the CSR.
+        operands = tuple(each for each in prototype.operands if each[0] != "new_vl")
+        masked = encoding.is_masked(word.bits)
+        self.prototype = prototype._replace(operands=operands, policy=M if masked else prototype.policy)
+        fields = _source_fields(encoding, prototype)
+        sources = [
+            Operand(field, word.field(field), c_type)
+            for field, (_, c_type) in zip(fields, operands, strict=True)
+            if isinstance(c_type, VectorType)
+        ]
+        sources += [Operand("v0", 0, mask_type(prototype.base.ratio))] if masked else []
+        result = prototype.result
+        written = Operand("vd", word.field("vd"), result) if isinstance(result, VectorType) else None
+        check_registers(prototype, written, sources)
+
+        self.mask = Group(file, 0, mask_type(prototype.base.ratio)) if masked else None
+        self.inputs = [self._input(field, *operand) for field, operand in zip(fields, operands, strict=True)]
+        self.destination = written and Group(file, written.first, written.type)
+        self.scalar_destination = {"rd": word.field("rd"), "fd": FIRST_F + word.field("fd")}.get(encoding.syntax[0])
+        self.mixes_widths = written is not None and any(
+            written.overlaps(each) and written.type.sew != each.type.sew for each in sources
+        )
+        # A mask's tail is always agnostic, and so is all of a destination that overlaps a source of another width (5.2).
+        self.keeps_tail = self.keeps_masked = False
+        if vtype is not None and written is not None and not self.mixes_widths and not self.on_whole_registers:
+            self.keeps_tail, self.keeps_masked = vtype.keeps_tail and not written.type.is_mask, vtype.keeps_masked
+
+    def check_rounding_mode(self) -> None:
+        if (frm := self.hart.state.frm) > Rounding.NEAREST_AWAY:
+            rule = f"frm is {frm}, which is reserved, even for a float instruction that does not round (10.1)"
+            raise IllegalError(rule, "write a rounding mode from 0 to 4 to frm")
+
+    def _input(self, field: str, parameter: str, c_type: CType) -> Input:
+        number, hart = self.word.field(field), self.hart
+        if isinstance(c_type, VectorType):
+            if self.word.name == "vsm.v":  # It stores whole bytes, even where VLMAX is below 8.
+                c_type = mask_type(min(c_type.ratio, 8))
+            group = Group(self.file, number, c_type)
+            # Float flags are worked out later, from operands that must still be there.
+            return Input(parameter, field, group.copy_of_lanes if self.encoding.is_float else group.lanes, group)
+        if isinstance(c_type, PointerType):
+            return Input(parameter, field, lambda: hart.x[number], scalar=ScalarOperand(hart, number, SIZE))
+        if field in ("imm", "uimm"):
+            constant = scalar_of(number, c_type)
+            return Input(parameter, field, lambda: constant)
+        scalar = ScalarOperand(hart, number + FIRST_F * c_type.is_float, c_type)
+        return Input(parameter, field, scalar.read, scalar=scalar)
+
+
+def _source_fields(encoding: Encoding, prototype: Prototype) -> tuple[str, ...]:
+    """The field of each of the row's operands. Assembly has them in the same order, but for the first."""
+    first, *rest = encoding.syntax
+    if first == "vs3":
+        return (*rest, first)
+    return encoding.syntax if "vd" in prototype.form.operands else tuple(rest)

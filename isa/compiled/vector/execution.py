@@ -1,0 +1,133 @@
+"""Runs a decoded instruction: feeds registers to its definition, and follows their undefined bits."""
+
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from ...rvv.flow import Planes
+from ...rvv.shapes import on_active_lanes
+from ...rvv.step import Step
+from ...rvv.tracking import Tracker
+from .decoded import Decoded
+from .destination import LENGTHS_REMEMBERED, Destination
+from .recording import Recorder
+from .scalars import write_scalar
+from .transfers import Transfer
+
+# With one register as both sources, these give the same whatever it holds. Assembly uses them to make a constant.
+_CANCELLING = {
+    f"{name}.vv" for name in ("vsub", "vssub", "vssubu", "vmseq", "vmsne", "vmslt", "vmsltu", "vmsle", "vmsleu")
+}
+
+
+class Execution:
+    def __init__(self, decoded: Decoded, pc: int) -> None:
+        prototype, hart, word = decoded.prototype, decoded.hart, decoded.word
+        instruction = prototype.instruction
+        self._decoded = decoded
+        self._recorder = Recorder(decoded, pc)
+        self._hart, self._state, self._name = hart, hart.state, word.name
+        self._shape, self._definition = instruction.shape, instruction.definition
+        self._readers = [each.read for each in decoded.inputs]
+        self._scalars = [each.scalar.number for each in decoded.inputs if each.scalar]
+        self._destination = decoded.destination and Destination(decoded, decoded.destination)
+        self._type = decoded.destination.whole_type if decoded.destination else prototype.base
+        self._transfer = Transfer(decoded) if instruction.moves_memory else None
+        self._fixed_vl = 0 if instruction.takes_vl else hart.state.vlen // prototype.base.ratio
+        self._is_float = decoded.encoding.is_float
+        self._loads_whole_bytes = word.name == "vlm.v"
+        self._may_lower_vl = "new_vl" in prototype.form.operands
+        self._copied = decoded.inputs[0].group if decoded.on_whole_registers and not self._transfer else None
+        self._cancels = word.name in _CANCELLING and word.field("vs1") == word.field("vs2")
+        self._marks = decoded.file.marks
+        self._needs = lru_cache(LENGTHS_REMEMBERED)(self._bits_that_matter)
+
+    def run(self) -> None:
+        state, decoded, destination, transfer = self._state, self._decoded, self._destination, self._transfer
+        if self._is_float:
+            decoded.check_rounding_mode()
+        vl = self._fixed_vl or state.vl
+        active = None if decoded.mask is None else decoded.mask.lanes()[:vl]
+        step = Step(
+            self._name, state, self._type, -(-vl // 8) * 8 if self._loads_whole_bytes else vl, active, state.floats
+        )
+        if not vl and decoded.scalar_destination is None:  # Nothing is written, not even the tail (5.4).
+            self._recorder.emit(0, None)
+            return
+        operands = [read() for read in self._readers]
+        is_tracked = self._may_lower_vl or self._meets_undefined(step)
+        tracker, sources = self._track(step, operands) if is_tracked else (None, [{}])
+        result = self._shape(self._definition, step, operands) if transfer is None else transfer.run(step, operands)
+        if destination is None and transfer is not None:
+            transfer.mark_stored(sources[-1])
+        elif destination is None:
+            planes = tracker.of_scalar(partial(self._shape, self._definition, step), result) if tracker else {}
+            write_scalar(self._hart, decoded.scalar_destination or 0, result, planes)
+        elif self._copied is not None:
+            destination.group.copy(result, self._copied)
+        else:
+            self._write(destination, step, operands, result, tracker)
+        self._recorder.emit(vl, transfer and transfer.span)
+
+    def _bits_that_matter(self, vl: int) -> list[tuple[int, int]]:
+        """Register numbers, each with the bits that can have an effect at this vl."""
+        decoded = self._decoded
+        read = [(each.group, decoded.prototype.reach(each.parameter) or vl) for each in decoded.inputs if each.group]
+        read = [] if self._copied else read + [(decoded.mask, vl)] * (decoded.mask is not None)
+        return [
+            (number, bits)
+            for group, lanes in read
+            for number, bits in zip(group.numbers, group.bits_below(min(lanes, group.vlmax)), strict=True)
+            if bits
+        ]
+
+    def _meets_undefined(self, step: Step) -> bool:
+        if self._hart.undefined and any(number in self._hart.undefined for number in self._scalars):
+            return True
+        marks = self._marks
+        for number, bits in self._needs(step.vl):
+            if marks[number].bits & bits:
+                return step.active is None or self._shape is not on_active_lanes or self._in_active_lanes(step)
+        return False
+
+    def _in_active_lanes(self, step: Step) -> bool:
+        """Code that stays under one mask never meets the lanes that it left agnostic, and need not be tracked."""
+        mask, active = self._decoded.mask, step.active
+        assert mask is not None and active is not None
+        groups = [each.group for each in self._decoded.inputs if each.group]
+        return mask.has_marks_in(mask.bits_below(step.vl)) or any(
+            group.has_marks_in(group.bits_of_lanes(active)) for group in groups
+        )
+
+    def _track(self, step: Step, operands: list[Any]) -> tuple[Tracker, list[Planes]]:
+        decoded, sources = self._decoded, list[Planes]()
+        seen: dict[tuple[int, object], Any] = {}
+        for position, each in enumerate(decoded.inputs):
+            if each.group is not None:
+                # One register read twice is one operand, so that `vxor.vv v8, v8, v8` is defined.
+                operands[position] = seen.setdefault((each.group.first, each.group.type), operands[position])
+                sources.append({} if self._cancels else each.group.planes())
+            elif each.scalar is not None and self._transfer is None:
+                sources.append(each.scalar.planes())
+            else:
+                sources.append({})
+                if each.scalar is not None and step.lane_numbers().size:
+                    self._hart.use(each.scalar.number, "decide an address")
+        tracker = Tracker(decoded.prototype, step, decoded.mask.planes() if decoded.mask else {}, operands, sources)
+        if self._transfer is not None:
+            tracker.check_addresses()
+        return tracker, sources
+
+    def _write(
+        self, destination: Destination, step: Step, operands: list[Any], result: np.ndarray, tracker: Tracker | None
+    ) -> None:
+        planes: Planes = {}
+        if self._transfer is not None:
+            planes = self._transfer.loaded_planes(step, result)
+            tracker = tracker or (self._track(step, operands)[0] if planes else None)
+        elif tracker is not None:
+            planes = tracker.of_result(partial(self._shape, self._definition, step), result)
+        if tracker is not None:
+            planes = tracker.in_place(planes, result, destination.group.whole_lanes())
+        destination.write(step, result, planes)
