@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
 from ...emulator import access
-from ...emulator.core import fail, running_core
+from ...emulator.core import Core, fail, running_core
 from ...emulator.findings import Related
 from ...emulator.launch import Launch
 from ...emulator.memory import Buffer
@@ -21,6 +21,8 @@ _NEAR = 1 << 16  # An address further than this from every region is not blamed 
 _NEAR_THE_STACK = 1 << 28  # One frame can be large.
 _MOST_FREED = 1 << 16
 _SUSPECTS_REVIEWED = 1024
+
+Undefined = dict[Origin, np.ndarray]  # The undefined bits of each byte, by origin.
 
 
 class Region:
@@ -52,7 +54,7 @@ class _Freed(NamedTuple):
     address: int
     end: int
     described: str
-    site: Site | None
+    site: Site
 
 
 class GuestMemory:
@@ -68,8 +70,16 @@ class GuestMemory:
         self._stack: Region | None = None
         launch.marks.on_mark = self._suspect
 
-    def map(self, buffer: Buffer, address: int, is_stack: bool = False) -> None:
-        """Put `buffer` at `address`. It is read-only if its array is. An access below the stack is an overflow."""
+    def map(self, buffer: Buffer, address: int, is_stack: bool = False, unwritten: Origin | None = None) -> None:
+        """Put `buffer` at `address`. It is read-only if its array is. An access below the stack is an overflow.
+
+        With `unwritten`, its bytes start as undefined.
+        """
+        core = _core()
+        if core.journal is not None:
+            core.journal.space_of(buffer, unwritten is not None, address)
+        if unwritten is not None and buffer.bytes.size:
+            self._launch.marks.mark(buffer, np.arange(buffer.bytes.size), unwritten, core.site(), "the allocation")
         log = self._launch.access_log
         region = Region(buffer, address, logged=log is not None and log.follows(buffer))
         index = bisect_right(self._starts, address)
@@ -93,8 +103,7 @@ class GuestMemory:
             del self._by_allocation[key]
             self._suspects.pop(key, None)
         self._launch.marks.clear(region.buffer, slice(0, region.buffer.bytes.size))
-        core = running_core()
-        self._freed.append(_Freed(address, region.end, region.buffer.describe(), core and core.site()))
+        self._freed.append(_Freed(address, region.end, region.buffer.describe(), _core().site()))
 
     def region_at(self, address: int, size: int = 1, writing: bool = False) -> Region | None:
         """The region that holds `address`. Among views of one array, one that allows the whole access."""
@@ -127,36 +136,62 @@ class GuestMemory:
         if not size:
             return b""
         buffer, offset = self.locate(address, size, what)
-        data = access.read(buffer, offset, size, what)
-        self._log(buffer, offset, size, writing=False)
-        core = running_core()
-        assert core is not None
-        for origin in self.undefined_bits(buffer, offset, size):
-            origin.report(core, f"{what} is given undefined data from {buffer.describe()}")
-        return data.tobytes()
+        data, undefined = self.load(buffer, offset, size, what)
+        for origin in undefined:
+            origin.report(_core(), f"{what} is given undefined data from {buffer.describe()}")
+        return data
 
     def write(self, address: int, data: bytes, what: str) -> None:
         """Store defined bytes."""
         if data:
             self.store(*self.locate(address, len(data), what, writing=True), data, what)
 
-    def load(self, buffer: Buffer, offset: int, size: int, what: str) -> tuple[bytes, dict[Origin, np.ndarray]]:
-        """Bytes and their undefined bits, for a reader that carries the marks on."""
+    def load(
+        self, buffer: Buffer, offset: int, size: int, what: str, dtype: np.dtype | None = None
+    ) -> tuple[bytes, Undefined]:
+        """Bytes and their undefined bits, for a reader that carries the marks on. Only an instruction has a `dtype`."""
         data = access.read(buffer, offset, size, what)
         self._log(buffer, offset, size, writing=False)
+        if dtype is not None and offset < buffer.bytes.size and (journal := _core().journal) is not None:
+            inside = min(size, buffer.bytes.size - offset)
+            journal.read("memory", journal.area(buffer, offset, inside), dtype if inside == dtype.itemsize else "uint8")
         return data.tobytes(), self.undefined_bits(buffer, offset, size)
 
-    def store(self, buffer: Buffer, offset: int, data: bytes, what: str) -> None:
-        access.writable(buffer, offset, len(data), what).data[:] = data
-        self._log(buffer, offset, len(data), writing=True)
-        self.clear_marks(buffer, offset, len(data))
+    def store(
+        self,
+        buffer: Buffer,
+        offset: int,
+        data: bytes,
+        what: str,
+        dtype: np.dtype | None = None,
+        undefined: Undefined | None = None,
+    ) -> None:
+        """The counterpart of `load`."""
+        core, size = _core(), len(data)
+        access.writable(buffer, offset, size, what).data[:] = data
+        self._log(buffer, offset, size, writing=True)
+        self.clear_marks(buffer, offset, size)
+        marked = self._mark(buffer, offset, size, what, undefined) if undefined else None
+        if (journal := core.journal) is not None:
+            if dtype is None:
+                journal.stored(journal.area(buffer, offset, size), marked)
+            else:
+                journal.wrote("memory", journal.area(buffer, offset, size), dtype, marked, data=data)
 
-    def undefined_bits(self, buffer: Buffer, offset: int, size: int) -> dict[Origin, np.ndarray]:
+    def _mark(self, buffer: Buffer, offset: int, size: int, what: str, undefined: Undefined) -> np.ndarray:
+        site, so_far = _core().site(), np.zeros(size, np.uint8)
+        for origin, bits in undefined.items():  # A byte has one origin, so the last takes all the blame.
+            so_far |= bits
+            for pattern in set(so_far[bits != 0].tolist()):
+                positions = offset + np.flatnonzero((so_far == pattern) & (bits != 0))
+                self._launch.marks.mark(buffer, positions, origin, site, what, pattern)
+        return so_far
+
+    def undefined_bits(self, buffer: Buffer, offset: int, size: int) -> Undefined:
         suspects = self._suspects_of(buffer)
         if offset + size <= buffer.bytes.size and (suspects is None or not suspects[offset : offset + size].any()):
             return {}
-        core = running_core()
-        assert core is not None
+        core = _core()
         found = self._launch.marks.read_bits(buffer, np.arange(offset, offset + size), core)
         if not found and suspects is not None:
             # A vector store has made these bytes defined, and most likely their neighbours as well.
@@ -216,8 +251,12 @@ class GuestMemory:
         fail("out-of-bounds", f"{action} address {address:#x}, where there is no memory", "check the pointer")
 
     def _use_after_free(self, action: str, freed: _Freed) -> NoReturn:
-        core = running_core()
-        assert core is not None
-        related = () if freed.site is None else (Related.at(freed.site, "it was freed here"),)
+        related = (Related.at(freed.site, "it was freed here"),)
         message = f"{action} {freed.described} after it was freed"
-        core.fail("out-of-bounds", message, "free it only after its last use", related=related)
+        _core().fail("out-of-bounds", message, "free it only after its last use", related=related)
+
+
+def _core() -> Core:
+    core = running_core()
+    assert core is not None
+    return core

@@ -1,0 +1,244 @@
+"""A RISC-V hardware thread: its scalar registers, and the loop that runs its code."""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import NoReturn
+
+from ...emulator.chips.rvv import RvvChip
+from ...emulator.core import Core, current_state
+from ...emulator.findings import Related
+from ...emulator.sites import Site
+from ...emulator.timing.scoreboard import FIRST_F
+from ..rvv.state import VectorState
+from .image import Image
+from .memory import NULL_PAGE, GuestMemory
+from .scalar.arithmetic import ALL
+from .scalar.blocks import LONGEST_BLOCK, Block, Step
+from .scalar.calls import Calls
+from .scalar.decoding import decode
+from .scalar.definition import Unusual
+from .scalar.flow import Marks
+from .scalar.integer_forms import Jump
+from .scalar.journal import RegisterJournal
+from .scalar.refusals import refuse
+from .scalar.registers import CSR_NAMES, NAMES, RA, SP
+from .vector import VectorUnit
+
+RETURN_ADDRESS = 0x7FFF_FFFF_FFFF_FFF0  # No memory lies there.
+_DEEPEST_STACK_SHOWN = 64
+_MOST_CALLERS_NOTED = 8
+
+
+class Hart:
+    """Runs compiled code on `core`. Registers are numbered x 0-31 and f 32-63.
+
+    x, f: the registers, as unsigned 64-bit numbers. Narrow floats are NaN-boxed.
+    undefined: for each register that has undefined bits, a mask of them for each origin.
+    journal: what notes registers when values are recorded. `write` does so by itself.
+    hooks: functions that run in place of the guest function at an address, which then returns.
+    on_ecall: answers system calls. It, or a hook, may end the program by raising an exception.
+    """
+
+    def __init__(self, core: Core, image: Image, memory: GuestMemory) -> None:
+        self.core = core
+        self.image = image
+        self.memory = memory
+        self.x = [0] * 32
+        self.f = memoryview(bytearray(8 * 32)).cast("Q")
+        self.pc = image.entry
+        self.undefined: dict[int, Marks] = {}
+        self.journal = core.journal and RegisterJournal(core.journal, self)
+        self.reserved: int | None = None
+        self.calls = Calls(image)
+        self.hooks: dict[int, Callable[[Hart], None]] = {}
+        self.on_ecall: Callable[[Hart], None] | None = None
+        self.state = current_state(VectorState, "compiled RISC-V code")
+        self._in_instruction = False
+        self._steps: dict[int, Step | None] = {}
+        self._blocks: dict[int, Block] = {}
+        self._vector_steps: dict[int, Callable[[], None]] = {}
+        self._site_numbers: dict[int, int] = {}
+        chip = core.launch.chip
+        assert isinstance(chip, RvvChip)
+        core.timing = chip.compiled_timing_model(core.launch.options.vlen)
+        core.guest = self
+        self.vector = VectorUnit(self)
+
+    def read(self, number: int) -> tuple[int, Marks]:
+        """A register and its undefined bits, for an instruction that carries them on."""
+        return self.x[number] if number < FIRST_F else self.f[number - FIRST_F], self.undefined.get(number, {})
+
+    def use(self, number: int, use: str, bits: int = ALL) -> int:
+        """A register whose `bits` must be defined. `use` completes "undefined bits of a0 ..."."""
+        value, marks = self.read(number)
+        for origin, unknown in marks.items():
+            if unknown & bits:
+                origin.report(self.core, f"undefined bits of {NAMES[number]} {use}")
+        return value
+
+    def write(self, number: int, value: int, undefined: Marks | None = None, dtype: str = "") -> None:
+        """`dtype` says how tools should show the value."""
+        if not number:
+            return
+        if number < FIRST_F:
+            self.x[number] = value & ALL
+        else:
+            self.f[number - FIRST_F] = value & ALL
+        if undefined:
+            self.undefined[number] = undefined
+        else:
+            self.undefined.pop(number, None)
+        if self.journal is not None:
+            self.journal.wrote(number, dtype, self._in_instruction)
+
+    def call(self, address: int) -> None:
+        """Run the function at `address` until it returns. `pc` is then that of the instruction that returned."""
+        blocks, undefined, emit = self._blocks, self.undefined, self.core.emit_stretch
+        self.write(RA, RETURN_ADDRESS)
+        self._in_instruction = True
+        pc = came_from = address
+        while pc != RETURN_ADDRESS:
+            block = blocks.get(pc)
+            if block is None:
+                pc, came_from = self._leave_scalar_code(pc, came_from)
+                continue
+            self.pc, came_from = pc, block.last_pc
+            if block.quick is None or (undefined and not block.registers.isdisjoint(undefined)):
+                for step in block.steps:
+                    pc = self._execute(step)
+                continue
+            try:
+                pc = block.quick()
+            except Unusual as unusual:
+                done = block.stopped_at(unusual)
+            else:
+                emit(block.stretch, block.work)
+                continue
+            if done:
+                emit(*block.beginning(done))
+            pc = self._execute(block.steps[done])
+        self.pc, self._in_instruction = came_from, False
+
+    def forget_translations(self) -> None:
+        for known in (self._steps, self._blocks, self._vector_steps):
+            known.clear()
+
+    def site_number(self) -> int:
+        number = self._site_numbers.get(self.pc)
+        if number is None:
+            number = self.core.launch.number_of_site(self.calls.user_site(self.pc))
+            if self.image.is_user_code(self.pc):
+                self._site_numbers[self.pc] = number
+        return number
+
+    def call_stack(self) -> list[tuple[str, Site]]:
+        return self.calls.stack(self.pc, _DEEPEST_STACK_SHOWN)
+
+    def callers(self) -> tuple[Related, ...]:
+        """The call stack, as notes for a finding. A recursion is noted once."""
+        stack = self.call_stack()
+        notes = [
+            Related.at(site, f"`{callee}` was called from `{caller}`")
+            for (callee, _), (caller, site) in zip(stack, stack[1:], strict=False)
+        ]
+        if not self.image.is_user_code(self.pc) and (library := self.image.function_at(self.pc)) != stack[0][0]:
+            notes.insert(0, Related.at(stack[0][1], f"it happens in `{library}`, which is reached from here"))
+        return tuple(note for note, _ in groupby(notes))[:_MOST_CALLERS_NOTED]
+
+    def _execute(self, step: Step) -> int:
+        """Run one instruction with every check, and give the next pc."""
+        instruction = step.instruction
+        definition, self.pc = instruction.definition, instruction.pc
+        if self.journal is not None:
+            self.journal.read_operands(instruction)
+        target = definition.execute(self, instruction)
+        stretch, work = step.alone
+        if self.core.keeps_lanes:
+            self.core.emit(step.operation, work, step.details)
+        else:
+            self.core.emit_stretch(stretch, work)
+        if target is None:
+            return instruction.next_pc
+        if isinstance(definition, Jump):
+            definition.note_in_calls(self, instruction, target)
+        return target
+
+    def _leave_scalar_code(self, pc: int, came_from: int) -> tuple[int, int]:
+        """Run a vector instruction or a hook, or decode new code. Gives the next `pc` and `came_from`."""
+        if run := self._vector_steps.get(pc):
+            self.pc = pc
+            run()
+            return pc + 4, pc
+        if hook := self.hooks.get(pc):
+            return self._run_hook(hook, came_from), came_from
+        word = self._fetch(pc)
+        if word is None:
+            self._wild_jump(pc, came_from)
+        self.pc = pc
+        if steps := self._steps_from(pc):
+            self._blocks[pc] = Block(self, steps)
+        elif word & 3 == 3 and (run := self.vector.decode(word, pc)):
+            self._vector_steps[pc] = run
+        elif instruction := decode(word, pc):
+            self._blocks[pc] = Block(self, [Step(self, instruction)])
+        else:
+            refuse(self.core, word)
+        return pc, came_from
+
+    def _run_hook(self, hook: Callable[["Hart"], None], came_from: int) -> int:
+        """It counts as part of the jump that reached it."""
+        self.calls.take_back(came_from)
+        self.pc, return_address = came_from, self.x[RA]
+        self._in_instruction = False
+        hook(self)
+        self._in_instruction = True
+        step = self._steps.get(came_from)
+        if step is not None and not step.instruction.destination:  # A tail call, so this is its caller's return.
+            self.calls.jump(return_address, self.x[SP], through_ra=True)
+        return return_address
+
+    def _steps_from(self, pc: int) -> list[Step]:
+        """A basic block. An instruction that has no translation makes one by itself."""
+        steps: list[Step] = []
+        while len(steps) < LONGEST_BLOCK and pc not in self.hooks and (step := self._step_at(pc)):
+            if step.lines is None:
+                return steps or [step]
+            steps.append(step)
+            if step.instruction.definition.ends_block:
+                break
+            pc = step.instruction.next_pc
+        return steps
+
+    def _step_at(self, pc: int) -> Step | None:
+        """None for what may be the vector unit's, which has CSRs of its own."""
+        if pc not in self._steps:
+            word = self._fetch(pc)
+            instruction = None if word is None else decode(word, pc)
+            if instruction is None or ("csr" in instruction.operands and instruction.operands["csr"] not in CSR_NAMES):
+                self._steps[pc] = None
+            else:
+                self._steps[pc] = Step(self, instruction)
+        return self._steps[pc]
+
+    def _fetch(self, pc: int) -> int | None:
+        region = self.memory.region_at(pc)
+        if region is None or pc % 2 or not self.image.code_at(pc, 1):
+            return None
+        code = region.data[pc - region.address :][:4]
+        size = 4 if code[0] & 3 == 3 else 2
+        return int.from_bytes(code[:size], "little") if len(code) >= size else None
+
+    def _wild_jump(self, target: int, came_from: int) -> NoReturn:
+        self.calls.take_back(came_from)
+        self.pc = came_from
+        step, region = self._steps.get(came_from), self.memory.region_at(target)
+        if step is None or (step.instruction.next_pc == target and not isinstance(step.instruction.definition, Jump)):
+            self.core.fail("out-of-bounds", "the program runs off the end of its code", "end the function with `ret`")
+        if region is not None:
+            where = f"into {region.buffer.describe()}, which is not code"
+        else:
+            where = f"to {'a null pointer, ' * (target < NULL_PAGE)}address {target:#x}, where there is no code"
+        if step.instruction.reads == (RA,) and not step.instruction.destination:
+            help = "the return address was overwritten: look for an overrun of a local array, or `ra` not being saved"
+            self.core.fail("out-of-bounds", f"the function returns {where}", help)
+        self.core.fail("out-of-bounds", f"{step.operation.name} jumps {where}", "check the function pointer")

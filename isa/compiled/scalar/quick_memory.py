@@ -1,0 +1,54 @@
+"""Loads and stores for translated code. Each instruction has its own, which remembers the region it last touched."""
+
+from collections.abc import Callable
+from struct import Struct
+
+import numpy as np
+
+from ....emulator.memory import Buffer
+from ..memory import GuestMemory, Region
+from .definition import Unusual
+
+_NOWHERE = Region(Buffer.of(np.zeros(0, np.uint8), "nothing"), 0, logged=False)
+_CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+
+
+def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]:
+    unpack = Struct("<" + (_CODES[size].lower() if signed else _CODES[size])).unpack_from
+    region = _NOWHERE
+
+    def load(address: int) -> int:
+        nonlocal region
+        offset = address - region.address
+        if not 0 <= offset <= region.readable - size:
+            region = memory.region_at(address, size) or _NOWHERE
+            offset = address - region.address
+            if not 0 <= offset <= region.readable - size:
+                raise Unusual
+        if address % size or (region.suspects is not None and unpack(region.suspects, offset)[0]):
+            raise Unusual
+        return unpack(region.data, offset)[0]
+
+    return load
+
+
+def storer(memory: GuestMemory, size: int) -> Callable[[int, int], None]:
+    layout = Struct("<" + _CODES[size])
+    pack, unpack, low_bits = layout.pack_into, layout.unpack_from, (1 << 8 * size) - 1
+    region = _NOWHERE
+
+    def store(address: int, value: int) -> None:
+        nonlocal region
+        offset = address - region.address
+        if not 0 <= offset <= region.writable - size:
+            region = memory.region_at(address, size, writing=True) or _NOWHERE
+            offset = address - region.address
+            if not 0 <= offset <= region.writable - size:
+                raise Unusual
+        if address % size:
+            raise Unusual
+        if region.suspects is not None and unpack(region.suspects, offset)[0]:
+            memory.clear_marks(region.buffer, offset, size)
+        pack(region.data, offset, value & low_bits)
+
+    return store
