@@ -9,6 +9,7 @@ import numpy as np
 
 from .events import Lanes, Operation, Pending, Stretch
 from .findings import Finding, Halt, Related, UsageError
+from .journal.producer import Journal
 from .launch import Launch
 from .sites import Site, user_frame
 
@@ -37,6 +38,10 @@ class Guest(Protocol):
 
     def call_stack(self) -> list[tuple[str, Site]]:
         """Each active function and the line that it has reached, innermost first."""
+        ...
+
+    def callers(self) -> tuple[Related, ...]:
+        """The calls that led here, as notes for a finding."""
         ...
 
 
@@ -69,17 +74,26 @@ class Core:
         self._last_site = 0
         self._issued = 0
         self._turn_ends = 0
+        self.journal = launch.keeper and Journal(self, launch.keeper, _EXECUTE)
 
     def execute(self, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
         token = _current.set(self)
         try:
             self._start_turn()
+            if self.journal is not None:
+                self.journal.open(args)
             # Overflow and NaN are results here, not accidents.
             with np.errstate(all="ignore"):
                 result = kernel(*args)
                 if self.state is not None:
                     self.state.finish()
+            if self.journal is not None:
+                self.journal.close(None)
             return result
+        except BaseException as raised:
+            if self.journal is not None:
+                self.journal.close(raised)
+            raise
         finally:
             _current.reset(token)
             self.drain()
@@ -96,6 +110,8 @@ class Core:
             self._last_site = self.guest.site_number()
         elif (frame := user_frame(_EXECUTE)) is not None:
             self._last_site = self.launch.site_number(frame)
+        if self.journal is not None:
+            self.journal.seal()
         self._pending.append((operation, self._last_site, self.scope, work, details, lanes))
         number = self._issued
         self._issued = number + 1
@@ -131,10 +147,13 @@ class Core:
 
     def site(self) -> Site:
         """The user's line now running, or the last that issued an instruction if the kernel has returned."""
+        return self.launch.recording.sites[self.site_number()]
+
+    def site_number(self) -> int:
         if self.guest is not None:
-            return self.launch.recording.sites[self.guest.site_number()]
+            return self.guest.site_number()
         frame = user_frame(_EXECUTE)
-        return self.launch.recording.sites[self._last_site if frame is None else self.launch.site_number(frame)]
+        return self._last_site if frame is None else self.launch.site_number(frame)
 
     def site_and_caller(self) -> tuple[Site, Site | None]:
         """`site`, and the user's line that called its function, if one did."""
@@ -157,7 +176,7 @@ class Core:
     ) -> None:
         """Note a fault that the kernel can run on from. A strict machine stops at an error all the same."""
         finding = Finding.at(site or self.site(), code, message, help, related)
-        self.launch.add_finding(finding, None if names_blocks else self.block)
+        self.launch.add_finding(finding, None if names_blocks else self.block, self._callers())
         if finding.severity == "error" and self.launch.options.strict:
             raise Halt
 
@@ -165,8 +184,12 @@ class Core:
         self, code: str, message: str, help: str = "", site: Site | None = None, related: tuple[Related, ...] = ()
     ) -> NoReturn:
         """End the run with an error. Lines of `message` after the first are notes."""
-        self.launch.add_last_finding(Finding.at(site or self.site(), code, message, help, related), self.block)
+        finding = Finding.at(site or self.site(), code, message, help, related + self._callers())
+        self.launch.add_last_finding(finding, self.block)
         raise Halt
+
+    def _callers(self) -> tuple[Related, ...]:
+        return () if self.guest is None else self.guest.callers()
 
     # Taking turns
 
@@ -178,6 +201,8 @@ class Core:
             ran = limit if launch.steps == launch.instructions else launch.instructions
             help = "look for a loop that never ends, or raise `step_limit`"
             self.fail("step-limit", f"the kernel is still running after {ran} instructions", help)
+        if self.journal is not None:
+            self.journal.pause()
         self._suspend()
         self._start_turn()
 

@@ -1,6 +1,22 @@
 """Element types by name."""
 
+from functools import lru_cache
+
 import numpy as np
+
+LANE_TYPES = frozenset(
+    ["bool", "bfloat16", "float16", "float32", "float64"]
+    + [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
+)
+# What the bytes of memory or a register may be seen as. "bit" is a mask's lanes, eight to a byte, and "" is unknown.
+SPACE_TYPES = LANE_TYPES | {"int4", "bit", ""}
+
+
+@lru_cache(maxsize=256)
+def name_of(dtype: np.dtype | str) -> str:
+    """A type as a trace names it. One that no lane can have, such as a struct, is seen as bytes."""
+    name = dtype if isinstance(dtype, str) else dtype.name
+    return name if name in SPACE_TYPES else "uint8"
 
 
 def dtype_named(name: str) -> np.dtype:

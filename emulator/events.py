@@ -4,7 +4,8 @@ A front end describes each kind of instruction once, as an `Operation`, and then
 The description travels with the trace, so a trace can be read without knowing any instruction set.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -77,6 +78,11 @@ class Schedule:
     times: tuple[tuple[int, int], ...]
 
 
+@cache
+def _name_of(dtype: np.dtype) -> str:
+    return dtype.name  # NumPy works this out afresh each time, slowly.
+
+
 class Lanes(NamedTuple):
     """What an instruction wrote, kept when `record="values"`."""
 
@@ -92,7 +98,7 @@ class Lanes(NamedTuple):
 
         `notes` likewise has ORDINARY, UNDEFINED or CLAMPED.
         """
-        return cls(values.dtype.name, values.shape, values.tobytes(), states, notes)
+        return cls(_name_of(values.dtype), values.shape, values.tobytes(), states, notes)
 
     def values(self) -> np.ndarray:
         return np.frombuffer(self.data, dtype_named(self.dtype)).reshape(self.shape)
@@ -119,7 +125,11 @@ class Event:
     end: int
     _operation: Operation
     _details: tuple[Any, ...]
-    _lanes: Lanes | None
+    _find_lanes: Callable[[int], Lanes | None]
+
+    @cached_property
+    def _lanes(self) -> Lanes | None:
+        return self._find_lanes(self.number)
 
     @property
     def name(self) -> str:

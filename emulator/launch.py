@@ -1,6 +1,7 @@
 """What the cores of one run share."""
 
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -9,7 +10,8 @@ from attrs import evolve, frozen
 
 from .chips import Chip
 from .events import Operation, Pending, Schedule, Stretch, Timed
-from .findings import Finding
+from .findings import Finding, Related
+from .journal.keeper import Keeper
 from .memory import AddressSpace
 from .sites import UNKNOWN_SITE, Site
 from .trace import Recording, Row
@@ -53,12 +55,14 @@ class Launch:
         self.block_count_was_read = False
         self.recording = Recording()
         self.recording.sites.append(UNKNOWN_SITE)
+        self.keeper = Keeper(self.recording) if options.record == "values" else None
         self.instructions = 0
         self.steps = 0  # As `instructions`, but a stretch counts once.
         self.cycles = 0
         self._shared: dict[Any, Any] = {}
         self._findings: dict[tuple[Any, ...], Finding] = {}
         self._finding_counts = Counter[tuple[Any, ...]]()
+        self._finding_positions = defaultdict[tuple[Any, ...], array](lambda: array("i"))
         self._operation_numbers: dict[Operation, int] = {}
         self._schedule_numbers: dict[Schedule, int] = {}
         self._site_numbers: dict[tuple[int, int] | Site, int] = {}
@@ -92,18 +96,26 @@ class Launch:
             self.recording.sites.append(site)
         return number
 
-    def add_finding(self, finding: Finding, block: int | None = None) -> None:
+    def add_finding(self, finding: Finding, block: int | None = None, callers: tuple[Related, ...] = ()) -> None:
         if finding.code in self.options.ignore:
             return
         key = (finding.code, finding.file, finding.line, *((each.file, each.line) for each in finding.related[:1]))
         if key not in self._findings:
-            self._findings[key] = self._in_context(finding, block)
+            self._findings[key] = self._in_context(evolve(finding, related=finding.related + callers), block)
         self._finding_counts[key] += 1
+        self._note_position(key)
 
     def add_last_finding(self, finding: Finding, block: int | None = None) -> None:
         """The finding that ends a run comes last and keeps its own words, whatever its line drew before."""
         self._findings[finding.code, finding.file, -1] = self._in_context(finding, block)
         self._finding_counts[finding.code, finding.file, -1] = 1
+        self._note_position((finding.code, finding.file, -1))
+
+    def _note_position(self, key: tuple[Any, ...]) -> None:
+        if self.keeper is not None:
+            positions, now = self._finding_positions[key], self.keeper.store.length
+            if not positions or positions[-1] != now:
+                positions.append(now)
 
     def _in_context(self, finding: Finding, block: int | None) -> Finding:
         """Limits differ from machine to machine, so a finding says which one it speaks of."""
@@ -113,6 +125,12 @@ class Launch:
         elif self.chip.name not in finding.message:
             context.append(f"on {self.chip.name}")
         return evolve(finding, message=f"{finding.message}\n{', '.join(context)}") if context else finding
+
+    def close_journal(self) -> None:
+        """Call this when the run is over, however it ended."""
+        if self.keeper is not None:
+            positions = [self._finding_positions[key] for key in self._findings]
+            self.keeper.finish(list(self._findings.values()), positions, self.recording.sites)
 
     def findings(self) -> list[Finding]:
         return [evolve(finding, count=self._finding_counts[key]) for key, finding in self._findings.items()]

@@ -124,6 +124,7 @@ def execute(launch: Launch, kernel: Callable[..., Any], bound: tuple[Any, ...], 
 
 
 def _outcome(launch: Launch, kernel: str, result: Any) -> Run:
+    launch.close_journal()
     given = launch.options
     options: dict[str, int | str] = {"blocks": launch.blocks, "record": given.record}
     if given.vlen is not None:

@@ -8,8 +8,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import access
-from .core import fail
-from .dtypes import wrap_integer
+from .core import fail, running_core
+from .dtypes import name_of, wrap_integer
+from .journal import Journal, Place
 from .memory import Buffer
 
 POINTER_BYTES = 8
@@ -88,13 +89,22 @@ class Pointer:
             fail("bad-argument", "an array inside a struct cannot be assigned as a whole", "store its elements")
         if isinstance(value, Struct):
             value = value.copy()
-        data = access.writable_scalar(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar store")
+        offset, core = self._offset_of(index), running_core()
+        data = access.writable_scalar(self._buffer, offset, self.dtype.itemsize, "a scalar store")
+        area = core and core.journal and core.journal.area(self._buffer, offset, data.size)
         try:
             if isinstance(value, str) or value is None:  # NumPy would parse the one and make NaN of the other.
                 raise TypeError
             data.view(self.dtype)[0] = wrap_integer(int(value), self.dtype) if self.dtype.kind in "iu" else value
         except (TypeError, ValueError, OverflowError):
             fail("bad-argument", f"cannot store {value!r} through a pointer to {self.dtype}")
+        if core and core.journal and area:
+            core.journal.stored(area)
+
+    def _recorded_as(self, journal: Journal) -> Place:
+        buffer = self._buffer
+        start, end = buffer.start + self._offset, buffer.start + buffer.bytes.size
+        return Place(journal.space_of(buffer), start, end, name_of(self.dtype), buffer.name)
 
     def __bool__(self) -> bool:
         return True

@@ -6,6 +6,7 @@ from typing import Any
 from attrs import field, frozen
 
 from .findings import Finding
+from .notebook import run_html
 from .trace import Trace
 
 
@@ -31,6 +32,9 @@ class Run:
         from .trace_file import save
 
         save(self, path)
+
+    def _repr_html_(self) -> str:
+        return run_html(self)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Run":

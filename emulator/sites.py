@@ -4,6 +4,7 @@ import contextlib
 import linecache
 import os
 import sys
+from functools import cache
 from types import CodeType, FrameType
 from typing import NamedTuple
 
@@ -23,12 +24,17 @@ class Site(NamedTuple):
     source: str
 
     @classmethod
-    def of(cls, frame: FrameType) -> "Site":
-        file, line = frame.f_code.co_filename, frame.f_lineno
+    def of(cls, frame: FrameType, line: int | None = None) -> "Site":
+        file, line = frame.f_code.co_filename, line or frame.f_lineno or 0
         return cls(file, line, linecache.getline(file, line, frame.f_globals).strip())
 
 
 UNKNOWN_SITE = Site("<unknown>", 0, "")
+
+
+@cache
+def is_machinery(file: str) -> bool:
+    return file.startswith(_MACHINERY)
 
 
 def user_frame(boundary: CodeType | None = None, start: FrameType | None = None) -> FrameType | None:

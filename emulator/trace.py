@@ -3,10 +3,16 @@
 import marshal
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, overload
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
+
+import numpy as np
 
 from .events import Event, Lanes, Operation
 from .sites import Site
+
+if TYPE_CHECKING:
+    from .journal.store import Store
 
 # Operation index, site index, scope, start, end, details. A negative index `~n` stands for all the rows of stretch n.
 Row = tuple[int, int, str, int, int, tuple[Any, ...]]
@@ -16,7 +22,7 @@ class _Batch(NamedTuple):
     core: int
     block: int
     packed_rows: bytes  # marshal is the quickest packer of plain tuples. These bytes never come from a file.
-    lanes: list[Lanes | None] | None
+    lanes: list[bytes | None] | None  # Likewise packed.
 
 
 class Recording:
@@ -29,22 +35,47 @@ class Recording:
         self.batches: list[_Batch] = []
         self.firsts: list[int] = []
         self.length = 0
+        self.nbytes = 0
+        self.journal: Store | None = None
+        self._columns: list[np.ndarray] | None = None
 
     def append(self, core: int, block: int, rows: list[Row], lanes: list[Lanes | None] | None, length: int) -> None:
-        self.batches.append(_Batch(core, block, marshal.dumps(rows), lanes))
+        packed = lanes and [each and marshal.dumps(tuple(each)) for each in lanes]
+        self.batches.append(batch := _Batch(core, block, marshal.dumps(rows), packed))
+        self.nbytes += 300 + len(batch.packed_rows) + sum(len(each) + 56 if each else 8 for each in packed or ())
         self.firsts.append(self.length)
         self.length += length
 
-    def unpack(self, index: int) -> Iterator[tuple[int, int, Row, Lanes | None]]:
-        """Core, block, row and lanes of each event in one batch."""
-        core, block, packed_rows, lanes = self.batches[index]
-        for position, row in enumerate(marshal.loads(packed_rows)):
+    def rows(self, index: int) -> Iterator[Row]:
+        """That of each event in one batch."""
+        for row in marshal.loads(self.batches[index].packed_rows):
             if row[0] >= 0:
-                yield core, block, row, lanes[position] if lanes else None
+                yield row
                 continue
             _, _, scope, base, _, _ = row
             for operation, site, _, start, end, details in self.stretches[~row[0]]:
-                yield core, block, (operation, site, scope, base + start, base + end, details), None
+                yield operation, site, scope, base + start, base + end, details
+
+    def kept_lanes(self, number: int) -> Lanes | None:
+        """Those that were given with the event itself."""
+        index = bisect_right(self.firsts, number) - 1
+        lanes = self.batches[index].lanes
+        packed = lanes and lanes[number - self.firsts[index]]
+        return Lanes._make(marshal.loads(packed)) if packed else None
+
+    def lanes(self, number: int) -> Lanes | None:
+        return self.kept_lanes(number) or (self.journal and self.journal.lanes_of(number))
+
+    def columns(self) -> list[np.ndarray]:
+        """The operation, site, core, block, start and end of each event."""
+        if self._columns is None:
+            columns = [np.empty(self.length, np.int32 if each < 4 else np.int64) for each in range(6)]
+            for index, (first, batch) in enumerate(zip(self.firsts, self.batches, strict=True)):
+                operations, sites, _, starts, ends, _ = zip(*self.rows(index), strict=True)
+                for column, part in zip(columns, (operations, sites, *batch[:2], starts, ends), strict=True):
+                    column[first : first + len(starts)] = part
+            self._columns = columns
+        return self._columns
 
 
 class Trace(Sequence[Event]):
@@ -52,7 +83,10 @@ class Trace(Sequence[Event]):
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._open_batch: tuple[int, list[Event]] = (-1, [])
+        self._rows_of = lru_cache(16)(lambda batch: list(recording.rows(batch)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Trace, (self._recording,)
 
     def __len__(self) -> int:
         return self._recording.length
@@ -68,20 +102,18 @@ class Trace(Sequence[Event]):
             raise IndexError(f"no event {index} in a trace of {len(self)}")
         number = index % len(self)
         batch = bisect_right(self._recording.firsts, number) - 1
-        if self._open_batch[0] != batch:
-            self._open_batch = (batch, list(self._events_of(batch)))
-        return self._open_batch[1][number - self._recording.firsts[batch]]
+        return self._event(number, batch, self._rows_of(batch)[number - self._recording.firsts[batch]])
 
     def __iter__(self) -> Iterator[Event]:
-        for batch in range(len(self._recording.batches)):
-            yield from self._events_of(batch)
+        for batch, first in enumerate(self._recording.firsts):
+            for number, row in enumerate(self._recording.rows(batch), first):
+                yield self._event(number, batch, row)
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self)} events>"
 
-    def _events_of(self, batch: int) -> Iterator[Event]:
+    def _event(self, number: int, batch: int, row: Row) -> Event:
         recording = self._recording
-        for number, (core, block, row, lanes) in enumerate(recording.unpack(batch), recording.firsts[batch]):
-            operation, site, scope, start, end, details = row
-            where = recording.sites[site]
-            yield Event(number, core, block, *where, scope, start, end, recording.operations[operation], details, lanes)
+        operation, site, scope, start, end, details = row
+        who, where = recording.batches[batch][:2], recording.sites[site]
+        return Event(number, *who, *where, scope, start, end, recording.operations[operation], details, recording.lanes)

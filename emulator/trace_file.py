@@ -53,7 +53,8 @@ def save(run: Run, path: str | os.PathLike[str]) -> None:
     with replacing(path) as file, gzip.GzipFile("", "wb", 4, file, mtime=0) as lines:
         lines.write(f"{encode(unstructure(header))}\n".encode())
         for batch in range(len(recording.batches)):
-            events = ([core, block, *row, _encode_lanes(lanes)] for core, block, row, lanes in recording.unpack(batch))
+            who, rows = recording.batches[batch][:2], enumerate(recording.rows(batch), recording.firsts[batch])
+            events = ([*who, *row, _encode_lanes(recording.kept_lanes(number))] for number, row in rows)
             lines.write("".join(f"{encode(event)}\n" for event in events).encode())
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -68,6 +69,7 @@ class MemoryMarks:
         self._shadows: dict[int, _Shadow] = {}
         self._numbers: dict[_Store, int] = {}
         self._stores: list[_Store] = []
+        self.on_mark: Callable[[Buffer, np.ndarray], None] | None = None
 
     def concern(self, buffer: Buffer) -> bool:
         """Whether any byte that `buffer` reaches may be undefined. If not, accesses to it need no tracking."""
@@ -107,6 +109,8 @@ class MemoryMarks:
         self, buffer: Buffer, positions: np.ndarray, origin: Origin, site: Site, name: str, bits: int = 0xFF
     ) -> None:
         """Note that the instruction `name` has just written undefined data to these `bits` of these bytes."""
+        if self.on_mark is not None:
+            self.on_mark(buffer, positions)
         store = _Store(origin, site, name, buffer.describe(), buffer.start, buffer.dtype.itemsize, bits)
         if store not in self._numbers:
             self._stores.append(store)

@@ -1,7 +1,6 @@
 """Runs one intrinsic: feeds Python values to the instruction's definition, and records what it did."""
 
-import sys
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from ...emulator.core import current_state
@@ -9,18 +8,16 @@ from ..numerics.fixed_unit import FixedRounding
 from ..numerics.rounding import Rounding
 from .arguments import MismatchError, converter, refuse_argument, refuse_count
 from .flow import Flow, Planes
+from .journaling import Scribe
 from .prototypes import Prototype
 from .recording import demand_of, kept_lanes, operation_of
-from .shapes import across_lanes, on_active_lanes, write_back
+from .shapes import on_active_lanes, write_back
 from .state import VectorState
 from .step import Step
 from .tracking import Tracker
 from .types import VectorType
 from .undefined import MaskedOff, Tail
 from .values import Vector
-
-_EXTENSION_OF_ELEMENT = {"float16": "zvfh", "bfloat16": "zvfbfmin"}
-_EVERY_LANE = sys.maxsize
 
 
 class Intrinsic:
@@ -39,15 +36,12 @@ class Intrinsic:
             self._previous = int(policy.masked)
         first_operand = policy.masked + prototype.has_passthrough
         self._operands = slice(first_operand, first_operand + len(prototype.operands))
-        compute = instruction.compute
-        takes_step = compute.__code__.co_varnames[0] == "step"
-        self._compute = compute if takes_step else lambda _, *operands: compute(*operands)
+        self._compute = instruction.definition
         self._operation = operation_of(prototype)
         self._demand = demand_of(prototype)
         self._vtype = _vtype(prototype)
-        needed = [_EXTENSION_OF_ELEMENT.get(each.element.numpy_name) for each in prototype.vector_types]
-        self._extensions = frozenset(filter(None, [instruction.extension, *needed]))
-        self._reach = [_reach(prototype, name) for name, _ in parameters]
+        self._extensions = prototype.extensions
+        self._reach = [prototype.reach(name) for name, _ in parameters]
         self._masks_off = policy.masked and not policy.keeps_masked and instruction.flow is not Flow.FOLDED
         self._sees_only_active_lanes = self._masks_off and instruction.shape is on_active_lanes
         self._always_tracked = self._destination is not None and (
@@ -56,6 +50,10 @@ class Intrinsic:
             or "new_vl" in prototype.form.operands
         )
 
+    @cached_property
+    def _scribe(self) -> Scribe:
+        return Scribe(self._prototype)
+
     def call(self, args: tuple[Any, ...]) -> Any:
         prototype, destination = self._prototype, self._destination
         instruction, policy = prototype.instruction, prototype.policy
@@ -63,15 +61,22 @@ class Intrinsic:
         if not self._extensions <= state.extensions:
             self._refuse_chip(state)
         values, details, sources, marked = self._accept(args, state)
+        core = state.core
+        if (journal := core.journal) is not None:
+            self._scribe.before(journal, state, args, values)
         step = self._begin(state, values)
-        vl, core, operands = step.vl, state.core, values[self._operands]
+        vl, active, operands = step.vl, step.active, values[self._operands]
         if instruction.takes_vl:
             details[-1] = vl
 
         tracker = None
         if self._always_tracked or (marked and any(self._may_meet(args, i, vl) for i in marked)):
             tracker = self._tracker(step, args, operands)
-        result = instruction.shape(self._compute, step, operands)
+        if journal is None:
+            result = instruction.shape(self._compute, step, operands)
+        else:
+            with self._scribe.running(journal):
+                result = instruction.shape(self._compute, step, operands)
         if touched := step.touched:
             if core.launch.access_log is not None:
                 core.launch.access_log.note(touched.buffer, touched.bytes(), writing=destination is None)
@@ -80,7 +85,7 @@ class Intrinsic:
 
         work = (self._demand, vl, sources)
         if destination is None:
-            return self._finish_without_vector(step, tracker, args, operands, result, work, details)
+            return self._finish_without_vector(step, tracker, args, operands, active, result, work, details)
         previous = None if self._previous is None else values[self._previous]
         lanes = write_back(step, result, previous, policy.keeps_tail, policy.keeps_masked)
         written = result.shape[-1] if step.active is None else step.vl
@@ -93,9 +98,10 @@ class Intrinsic:
             undefined = Tail(written, prototype.name, vl, core.site())
         else:
             undefined = None
-        kept = (
-            kept_lanes(step, lanes, written, undefined.planes(lanes) if undefined else {}) if core.keeps_lanes else None
-        )
+        kept = None
+        if journal is not None:
+            self._scribe.after(journal, step, operands, active, result)
+            kept = kept_lanes(step, lanes, written, undefined.planes(lanes) if undefined else {})
         return Vector(
             destination, lanes, undefined, core.emit(self._operation, work, tuple(details), kept), state.token
         )
@@ -159,22 +165,29 @@ class Intrinsic:
         tracker: Tracker | None,
         args: tuple[Any, ...],
         operands: list[Any],
+        active: Any,
         result: Any,
         work: Any,
         details: list[Any],
     ) -> Any:
-        core = step.state.core
+        core, kept = step.state.core, None
         if self._prototype.result is None:
             if tracker is not None:
                 tracker.after_store()
-            stored = args[self._operands][-1]
-            kept = kept_lanes(step, stored._lanes, step.vl, _planes_of(stored)) if core.keeps_lanes else None
+            if core.journal is not None:
+                self._scribe.after(core.journal, step, operands, active, result)
+                stored = args[self._operands][-1]
+                kept = kept_lanes(step, stored._lanes, step.vl, _planes_of(stored))
             core.emit(self._operation, work, tuple(details), kept)
             return None
-        core.emit(self._operation, work, (*details, result if type(result) is int else float(result)))
-        if tracker is None:
-            return result
-        return tracker.after_scalar(partial(self._prototype.instruction.shape, self._compute, step), result)
+        evaluate = tracker and partial(self._prototype.instruction.shape, self._compute, step)
+        given = tracker.after_scalar(evaluate, result) if tracker and evaluate else result
+        if core.journal is not None:
+            self._scribe.after(core.journal, step, operands, active, result)
+            is_undefined = bool(tracker and evaluate and tracker.of_scalar(evaluate, result))
+            kept = self._scribe.scalar_lanes(core.journal, result, is_undefined)
+        core.emit(self._operation, work, (*details, result if type(result) is int else float(result)), kept)
+        return given
 
     def _refuse_chip(self, state: VectorState) -> None:
         missing = " and ".join(sorted(name.capitalize() for name in self._extensions - state.extensions))
@@ -184,16 +197,6 @@ class Intrinsic:
 
 def _planes_of(arg: Any) -> Planes:
     return arg._undefined.planes(arg._lanes) if type(arg) is Vector and arg._undefined is not None else {}
-
-
-def _reach(prototype: Prototype, parameter: str) -> int | None:
-    """How many of a source's lanes can matter, or None for vl. Undefined ones further on need no tracking."""
-    instruction = prototype.instruction
-    if instruction.cost is None or (parameter == "vd" and prototype.policy.keeps_tail):
-        return _EVERY_LANE
-    if parameter == "vs1" and (instruction.flow is Flow.FOLDED or not instruction.takes_vl):
-        return 1
-    return _EVERY_LANE if parameter == "vs2" and instruction.shape is across_lanes else None
 
 
 def _vtype(prototype: Prototype) -> int | None:

@@ -9,17 +9,26 @@ from .prototypes import Prototype
 from .step import Step
 from .types import CType, PointerType, ScalarType, VectorType
 
+_STATE_OF_BIT = bytes.maketrans(b"\0\1", (MASKED + ACTIVE).encode())
+
 
 def kept_lanes(step: Step, lanes: np.ndarray, written: int, undefined: Planes) -> Lanes:
     """`written` is the number of lanes before the tail, where there is no mask to show it."""
-    states = ACTIVE * written if step.active is None else "".join(np.where(step.active, ACTIVE, MASKED))
-    notes = np.full(lanes.shape, ORDINARY)
-    if step.clamped is not None:
-        notes[step.lane_numbers()[step.clamped]] = CLAMPED
+    states = ACTIVE * written if step.active is None else step.active.tobytes().translate(_STATE_OF_BIT).decode()
+    clamped = None if step.clamped is None else step.lane_numbers()[step.clamped]
+    return Lanes.of(lanes, states.ljust(lanes.shape[-1], TAIL), lane_notes(lanes, undefined, clamped))
+
+
+def lane_notes(lanes: np.ndarray, undefined: Planes, clamped: np.ndarray | None = None) -> str:
+    if not undefined and (clamped is None or not clamped.size):
+        return ""
+    notes = np.full(lanes.shape, ord(ORDINARY), np.uint8)
+    if clamped is not None:
+        notes[clamped] = ord(CLAMPED)
     for bits in undefined.values():
-        notes[bits != 0] = UNDEFINED
-    noted = "".join(notes.ravel()) if (notes != ORDINARY).any() else ""
-    return Lanes.of(lanes, states.ljust(lanes.shape[-1], TAIL), noted)
+        notes[bits != 0] = ord(UNDEFINED)
+    letters = notes.tobytes().decode()
+    return letters if letters.strip(ORDINARY) else ""
 
 
 def demand_of(prototype: Prototype) -> Demand:

@@ -1,14 +1,17 @@
 """Vector values, as Python kernels hold them."""
 
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
-from ...emulator.core import fail
+from ...emulator.core import fail, running_core
+from ...emulator.events import ACTIVE, MASKED, TAIL
+from ...emulator.journal import Journal, Text, Value
+from ...emulator.notebook import lanes_html
+from ...emulator.text import lanes_text
+from .recording import lane_notes
 from .types import VectorType
-
-if TYPE_CHECKING:
-    from .undefined import Undefined
+from .undefined import MaskedOff, Tail, Undefined
 
 
 class Vector:
@@ -18,7 +21,7 @@ class Vector:
     __array_ufunc__ = None  # Otherwise `np.float32(2) * value` would quietly compute outside the machine.
 
     def __init__(
-        self, type: VectorType, lanes: np.ndarray, undefined: "Undefined | None", event: int, run: object
+        self, type: VectorType, lanes: np.ndarray, undefined: Undefined | None, event: int, run: object
     ) -> None:
         self._type = type
         self._lanes = lanes
@@ -30,7 +33,27 @@ class Vector:
         return np.array(self._lanes, dtype)
 
     def __repr__(self) -> str:
-        return f"<{self._type.c_name} %{self._event} {self._lanes}>"
+        return f"<{self._type.c_name} %{self._event} {lanes_text(self._lanes, *self._letters())}>"
+
+    def _repr_html_(self) -> str:
+        return lanes_html(f"{self._type.c_name} %{self._event}", self._lanes, *self._letters())
+
+    def _letters(self) -> tuple[str, str]:
+        """The states and notes of the lanes. A value knows of its tail and mask only what they left undefined."""
+        undefined, count = self._undefined, self._lanes.shape[-1]
+        if type(undefined) is Tail:
+            states = ACTIVE * undefined.first
+        elif type(undefined) is MaskedOff:
+            states = "".join(np.where(undefined.mask[: undefined.vl], ACTIVE, MASKED))
+        else:
+            states = ACTIVE * count
+        return states.ljust(count, TAIL), lane_notes(self._lanes, undefined.planes(self._lanes) if undefined else {})
+
+    def _recorded_as(self, _: Journal) -> Value | Text:
+        core = running_core()
+        if self._run is not getattr(core and core.state, "token", None):
+            return Text(f"<{self._type.c_name} of another run>")
+        return Value(self._event, self._type.c_name)
 
     def _refuse_operator(self, *_: Any) -> NoReturn:
         help = "compute with intrinsics, such as rvv.vadd or rvv.vfirst; look at the lanes with np.asarray(value)"
