@@ -1,0 +1,203 @@
+"""A window of a run as the plain data that the page draws: a step for each instruction, and one for the end."""
+
+import re
+from itertools import groupby
+from operator import attrgetter
+
+import numpy as np
+
+from ...emulator import Event, Finding, Run
+from ...emulator.events import Field
+from ...emulator.journal import Area, Frame, Label, Local, Place, Record, Replay, Space, Text, Value
+from ...emulator.journal.areas import element_bits
+from ...emulator.text import counted
+from .effects import Data, contents_of, effects_of
+from .packing import WHOLE_SPACE, Blobs, Table
+
+# Bounds on what is held while capturing. Packing cuts further.
+_BYTES_FOR_LANES, _MOST_KEPT = 16 << 20, 1 << 17
+_LONGEST_LINE = 500
+_ENDINGS = {
+    "finished": "End of the run",
+    "fault": "Stopped by an error",
+    "step-limit": "Stopped at the step limit",
+    "exception": "Stopped by an exception",
+    "interrupt": "Interrupted",
+}
+
+
+def facts_of(run: Run) -> list[str]:
+    blocks = run.options.get("blocks", 1)
+    facts = [run.chip, f"VLEN {run.options['vlen']}" if "vlen" in run.options else ""]
+    facts += [f"{blocks} blocks" if blocks != 1 else "", counted(run.instructions, "instruction")]
+    return [fact for fact in (*facts, counted(run.cycles, "cycle")) if fact]
+
+
+def opening_of(replay: Replay) -> int:
+    """A run opens where it failed, or else at its first error, or else at its start."""
+    if replay.stop.kind != "finished":
+        return len(replay)
+    found = zip(replay.run.findings, replay.finding_positions(), strict=True)
+    return min((int(at[0]) for finding, at in found if finding.severity == "error" and at.size), default=0)
+
+
+class Capture:
+    def __init__(self, replay: Replay, window: range) -> None:
+        self.blobs = Blobs(min(_MOST_KEPT, _BYTES_FOR_LANES // (len(window) + 1)))
+        self._replay = replay
+        self._window = window
+        self._files = Table[str]()
+        self._sites = Table[tuple[str, int, str]]()
+        self._pairs = Table[tuple[str, str, int | None]]()
+        self._labels = Table[Label]()
+        self._label_groups = Table[tuple[Label, ...]]()
+        self._label_lists = Table[tuple[int, ...]]()
+
+    def facts(self) -> Data:
+        replay, window, run = self._replay, self._window, self._replay.run
+        steps = [self._step(run.trace[number]) for number in window] + [self._last_step()]
+        blocks = {None, *(step["block"] for step in steps)}
+        spaces = {space.number: space for space in replay.spaces if space.block in blocks}
+        for position, step in enumerate(steps, window.start):
+            if stores := self._stores(position, spaces):
+                step["stores"] = stores
+        opening, vlen = opening_of(replay), run.options.get("vlen")
+        found = zip(run.findings, replay.finding_positions(), strict=True)
+        return {
+            "kernel": run.kernel,
+            "facts": facts_of(run),
+            "vlen": vlen if isinstance(vlen, int) else None,
+            "hasValues": replay.has_values,
+            "first": window.start,
+            "stop": window.stop,
+            "length": len(replay),
+            "opening": opening if opening in window or opening == window.stop == len(replay) else window.start,
+            "ending": self._ending(),
+            "steps": steps,
+            "findings": [self._finding(finding, positions) for finding, positions in found],
+            "spaces": {number: space._asdict() for number, space in spaces.items()},
+            "initial": [self._initial(space, len(spaces)) for space in spaces.values()],
+            "labelLists": self._label_lists.items(),
+            "labelGroups": [[self._labels.number(label) for label in group] for group in self._label_groups.items()],
+            "labels": [label._asdict() for label in self._labels.items()],
+            "pairs": self._pairs.items(),
+            "sites": [
+                {"file": self._files.number(file), "line": line, "text": text[:_LONGEST_LINE]}
+                for file, line, text in self._sites.items()
+            ],
+            "files": [{"name": name, "lines": _lines_of(replay.files.get(name))} for name in self._files.items()],
+        }
+
+    def _step(self, event: Event) -> Data:
+        config = event.config
+        text = " ".join(f"{name}={operand}" for name, operand in event.operands.items())
+        step: Data = {"name": event.name, "pipe": event.pipe, "scope": event.scope, "text": text}
+        step |= {"core": event.core, "block": event.block, "start": event.start, "end": event.end}
+        step["site"] = self._sites.number((event.file, event.line, event.source))
+        if "assembly" in config:
+            step |= {"pc": str(config.pop("pc", "")), "text": str(config.pop("assembly")).partition(" ")[2]}
+        if isinstance(config.get("vl"), int):
+            step["vl"] = config["vl"]
+        step["config"] = [self._pairs.number((name, str(value), None)) for name, value in config.items()]
+        step |= self._context(event.number, event.block)
+        if self._replay.has_values:
+            step |= effects_of(self._replay, self.blobs, self._replay.effects(event.number))
+        return {name: value for name, value in step.items() if value != []}
+
+    def _last_step(self) -> Data:
+        """Where the run stopped, or where the window does."""
+        replay, position = self._replay, self._window.stop
+        block = replay.block_at(position)
+        cores = replay.columns.core[replay.columns.block == block]
+        step = {"block": block, "core": int(cores[0]) if cores.size else block} | self._context(position, block)
+        places = [*replay.frames(position, block), *(replay.findings_at(position) if position == len(replay) else [])]
+        places += replay.run.trace[max(0, position - 1) : position]
+        if places:
+            step["site"] = self._sites.number((places[0].file, places[0].line, places[0].source))
+        return step
+
+    def _context(self, position: int, block: int) -> Data:
+        replay = self._replay
+        labels = replay.labels(min(position + 1, self._window.stop), block)
+        groups = [self._label_groups.number(tuple(group)) for _, group in groupby(labels, attrgetter("space"))]
+        state = replay.state(position, block)
+        return {
+            "labels": self._label_lists.number(tuple(groups)),
+            "state": [self._pairs.number((name, str(value), None)) for name, value in state.items()],
+            "frames": [self._frame(frame, labels) for frame in replay.frames(position, block)],
+        }
+
+    def _frame(self, frame: Frame, labels: list[Label]) -> Data:
+        pairs = [
+            (name, _text_of(local, labels), local.event if isinstance(local, Value) else None)
+            for name, local in _flattened(frame.locals)
+        ]
+        site = self._sites.number((frame.file, frame.line, frame.source))
+        return {"name": frame.function, "site": site, "locals": [self._pairs.number(pair) for pair in pairs]}
+
+    def _stores(self, position: int, spaces: dict[int, Space]) -> list[Data]:
+        """The writes that are no instruction's. Those before the window are among its first contents."""
+        writers = self._replay.writes_before(position) if position > self._window.start else []
+        return [
+            contents_of(self._replay, self.blobs, each.area, position) for each in writers if each.area.space in spaces
+        ]
+
+    def _initial(self, space: Space, count: int) -> Data:
+        area = Area(space.number, 0, min(space.size, _BYTES_FOR_LANES // count, 1 << 20))
+        return contents_of(self._replay, self.blobs, area, self._window.start, WHOLE_SPACE)
+
+    def _ending(self) -> Data:
+        if self._window.stop < len(self._replay):
+            return {"title": "End of this page", "text": "The run goes on."}
+        stop = self._replay.stop
+        return {"title": _ENDINGS[stop.kind], "text": stop.message if stop.kind == "exception" else ""}
+
+    def _finding(self, finding: Finding, positions: np.ndarray) -> Data:
+        """Of a finding outside the window, only the first position is told."""
+        inside = positions[(positions >= self._window.start) & (positions <= self._window.stop)]
+        site, *others = (self._sites.number((at.file, at.line, at.source)) for at in (finding, *finding.related))
+        related = [{"message": each.message, "site": at} for each, at in zip(finding.related, others, strict=True)]
+        words = {name: getattr(finding, name) for name in ("code", "severity", "message", "help", "count")}
+        return words | {
+            "site": site,
+            "related": related,
+            "positions": (inside if inside.size else positions[:1]).tolist(),
+        }
+
+
+def _lines_of(text: str | None) -> list[str] | None:
+    if text is None:
+        return None
+    lines = re.split(r"\r\n|\r|\n", text.rstrip())
+    return [line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in lines]
+
+
+def _flattened(found: dict[str, Local]) -> list[tuple[str, Local]]:
+    """The attributes of `self` count as locals, since AscendC kernels are classes."""
+    own = found.get("self")
+    if not isinstance(own, Record):
+        return list(found.items())
+    attributes = [(f"self.{name}", value) for name, value in own.fields.items()]
+    return [(name, value) for name, value in found.items() if name != "self"] + attributes
+
+
+def _text_of(local: Local, labels: list[Label]) -> str:
+    match local:
+        case Value():
+            return f"%{local.event}"
+        case Place():
+            named = (each.start for each in labels if each.space == local.space and each.name == local.name)
+            start = next(named, None)
+            if start is None:
+                return f"{local.name} at byte {local.offset}"
+            place = (local.name, local.offset - start, max(1, element_bits(local.dtype or "uint8") // 8))
+            return "&" + Field("", "place").show(place)
+        case Record():
+            fields = (f"{name}={_text_of(value, labels)}" for name, value in local.fields.items())
+            return f"{local.type}({', '.join(fields)})"
+        case Text():
+            return local.text
+        case list():
+            return f"[{', '.join(_text_of(item, labels) for item in local)}]"
+        case _:
+            return repr(local) if type(local) is str else str(local)

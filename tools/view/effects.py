@@ -1,0 +1,73 @@
+"""What one instruction read and wrote, as the page's data."""
+
+from typing import Any
+
+import numpy as np
+
+from ...emulator.events import Lanes
+from ...emulator.journal import Access, Area, Replay
+from ...emulator.journal.areas import element_bits, listed
+from ...emulator.journal.effects import Effects
+from .packing import PATTERN, VALUES, Blobs
+
+Data = dict[str, Any]
+_MOST_LINKS = 1 << 15
+
+
+def effects_of(replay: Replay, blobs: Blobs, effects: Effects) -> Data:
+    number, lanes = effects.event.number, effects.event._lanes
+    data: Data = {
+        "reads": [_operand(replay, blobs, effects, read) for read in effects.reads],
+        "writes": [_placed(replay, blobs, write, number + 1) for write in effects.writes],
+        "footprints": [footprint._asdict() for footprint in effects.footprints],
+        "isRough": effects.is_rough,
+    }
+    if lanes is not None:
+        role = effects.writes[-1].role if effects.writes else "vd" if effects.event.result else "rd"
+        data["result"] = {"role": role, "value": number if effects.event.result else None} | _value(blobs, lanes)
+    return data
+
+
+def contents_of(replay: Replay, blobs: Blobs, area: Area, position: int, weight: int = VALUES) -> Data:
+    """An area with its bytes, and with their marks if any is undefined."""
+    contents = replay.read(_first_bytes(area, blobs.kept * weight), position)
+    data: Data = {"area": blobs.area(area), "data": blobs.add(contents.data.tobytes(), weight)}
+    if contents.undefined.any():
+        data["marks"] = blobs.add(contents.undefined.tobytes(), weight)
+    return data
+
+
+def _first_bytes(area: Area, count: int) -> Area:
+    if area.nbytes <= count:
+        return area
+    if area.size >= count:
+        return Area(area.space, int(listed(area.starts)[0]), count)
+    return Area(area.space, listed(area.starts)[: -(-count // area.size)], area.size)
+
+
+def _operand(replay: Replay, blobs: Blobs, effects: Effects, read: Access) -> Data:
+    if read.value is None:
+        data = _placed(replay, blobs, read, effects.event.number)
+    else:
+        lanes = replay.run.trace[read.value]._lanes
+        assert lanes is not None
+        data = {"role": read.role, "value": read.value} | _value(blobs, lanes)
+    most = min(_MOST_LINKS, blobs.kept)
+    if (links := effects.links(read, most + 1)) is not None:
+        data["links"] = [blobs.numbers(lanes[:most]) | {"isCut": lanes.size > most} for lanes in links]
+    return data
+
+
+def _placed(replay: Replay, blobs: Blobs, access: Access, position: int) -> Data:
+    assert access.area is not None
+    count = 8 * access.area.nbytes // element_bits(access.dtype)
+    data = {"role": access.role, "dtype": access.dtype, "count": count}
+    if access.lanes is not None:
+        data |= {"lanes": blobs.numbers(access.lanes), "span": int(np.max(access.lanes, initial=-1)) + 1}
+    return data | contents_of(replay, blobs, access.area, position)
+
+
+def _value(blobs: Blobs, lanes: Lanes) -> Data:
+    data = {"dtype": lanes.dtype, "shape": lanes.shape, "count": lanes.values().size, "data": blobs.add(lanes.data)}
+    letters = {"states": lanes.states, "notes": lanes.notes}
+    return data | {name: [blobs.add(text.encode(), PATTERN), len(text)] for name, text in letters.items() if text}
