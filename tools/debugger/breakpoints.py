@@ -231,6 +231,19 @@ class WhenWritten:
         return (*lines, f"{'Undid' if backwards else 'Written by'} {writer_text(scope.replay, writer)}")
 
 
+class OnlyIf:
+    """Stops where a watchpoint does, if a condition holds once the change has been made."""
+
+    def __init__(self, watchpoint: Trigger, condition: Probe) -> None:
+        self._watchpoint = watchpoint
+        self._condition = condition
+
+    def nearest(self, window: Window) -> Hit | None:
+        while (hit := self._watchpoint.nearest(window)) and not self._condition.at(hit.position + window.backwards)[0]:
+            window = window._replace(stop=hit.position) if window.backwards else window._replace(first=hit.position + 1)
+        return hit
+
+
 def _old_and_new(old: str, new: str, backwards: bool) -> tuple[str, ...]:
     """As in gdb, the new value is the one that shows where it stops, whichever way it was going."""
     return (f"Old value = {new}", f"New value = {old}") if backwards else (f"Old value = {old}", f"New value = {new}")

@@ -3,24 +3,27 @@
 import re
 from collections.abc import Callable
 
+from attrs import evolve
 from rich.text import Text
 
 from . import reports
+from .arguments import among, formatted, whole_number
 from .breakpoints import Breakpoint
 from .causes import tree_lines
 from .conditions import checked
 from .cursor import Stop
 from .debugger import Debugger, cursor_of
 from .display import show
+from .examine import examine
 from .formats import Format
+from .info import INFO
 from .language import COMMANDS, TOPICS, command_named, completed, help_on
 from .lines import line
-from .locations import file_named
+from .locations import file_named, locate
 from .syntax import Expression
 
 COMMAND_NAMES = tuple(COMMANDS)
 _COMMAND = re.compile(r"(\?|[A-Za-z][A-Za-z-]*)\s*(.*)", re.DOTALL)
-_FORMATTED = re.compile(r"(?:/(\S*))?\s*(.*)", re.DOTALL)
 
 
 class Commands:
@@ -37,7 +40,8 @@ class Commands:
         self._listed: tuple[str, int] | None = None
 
     def opening(self) -> list[Text]:
-        return self._arrived(self.debugger.stop)
+        hint = "`back` and `reverse-continue` go back from here, and `run` starts again."
+        return self._arrived(self.debugger.stop) + [line((hint, "dim"))] * bool(self.debugger.position)
 
     def execute(self, text: str) -> list[Text]:
         """What one line of commands prints. A bad one raises `ValueError`."""
@@ -54,19 +58,38 @@ class Commands:
         return getattr(self, f"_{name.replace('-', '_')}")(arguments)
 
     def _step(self, count: str) -> list[Text]:
-        return self._arrived(self.debugger.step(_number(count or "1")))
+        return self._arrived(self.debugger.step(whole_number(count or "1")))
 
     def _back(self, count: str) -> list[Text]:
-        return self._arrived(self.debugger.back(_number(count or "1")))
+        return self._arrived(self.debugger.back(whole_number(count or "1")))
 
     def _next(self, count: str) -> list[Text]:
-        return self._arrived(self.debugger.next(_number(count or "1")))
+        return self._arrived(self.debugger.next(whole_number(count or "1")))
+
+    def _nexti(self, count: str) -> list[Text]:
+        return self._arrived(self.debugger.step(whole_number(count or "1"), over_calls=True))
 
     def _reverse_next(self, count: str) -> list[Text]:
-        return self._arrived(self.debugger.reverse_next(_number(count or "1")))
+        return self._arrived(self.debugger.reverse_next(whole_number(count or "1")))
 
     def _finish(self, _: str) -> list[Text]:
         return self._arrived(self.debugger.finish())
+
+    def _reverse_finish(self, _: str) -> list[Text]:
+        return self._arrived(self.debugger.reverse_finish())
+
+    def _advance(self, where: str) -> list[Text]:
+        goal = self.debugger.break_at(where)
+        try:
+            stop = self._to_breakpoint(self.debugger.resume)
+        finally:
+            self.debugger.delete(goal.number)
+        return self._arrived(evolve(stop, message="") if stop.breakpoint is goal else stop)
+
+    def _start(self, _: str) -> list[Text]:
+        self.debugger.goto(0)
+        self._cursor.rewind()
+        return self._place()
 
     def _continue(self, count: str) -> list[Text]:
         return self._repeat(self.debugger.resume, count)
@@ -75,34 +98,48 @@ class Commands:
         return self._repeat(self.debugger.reverse, count)
 
     def _run(self, _: str) -> list[Text]:
-        self._cursor.rewind()
+        self._start("")
         return self._continue("")
 
     def _goto(self, where: str) -> list[Text]:
+        where = where.lower()
         named = {"start": 0, "begin": 0, "end": len(self.debugger.run.trace)}
-        return self._arrived(self.debugger.goto(named[where] if where in named else _number(where.removeprefix("%"))))
+        return self._arrived(
+            self.debugger.goto(named[where] if where in named else whole_number(where.removeprefix("%")))
+        )
 
     def _core(self, which: str) -> list[Text]:
         if which:
-            self.debugger.core = None if which == "all" else _number(which)
+            self.debugger.core = None if which.lower() == "all" else whole_number(which)
         core = self.debugger.core
         following = "Following all cores" if core is None else f"Following core {core}"
         return [line(f"{following}."), *self._place()]
 
     def _break(self, where: str) -> list[Text]:
-        return [line(str(self.debugger.break_at(where)))]
+        return _announced(self.debugger.break_at(where))
 
     def _tbreak(self, where: str) -> list[Text]:
         self._temporary.add(added := self.debugger.break_at(where))
-        return [line(f"{added} (once)")]
+        return _announced(added, ", to stop once")
 
     def _watch(self, expression: str) -> list[Text]:
-        return [line(str(self.debugger.watch(expression)))]
+        return _announced(self.debugger.watch(expression))
 
     def _delete(self, numbers: str) -> list[Text]:
         for each in self._chosen(numbers):
             self.debugger.delete(each.number)
         return []
+
+    def _clear(self, where: str) -> list[Text]:
+        place = locate(self._cursor.index, where or self._cursor.line_in_view(), self._cursor.file_in_view())
+        there = [
+            each for each in self.debugger.breakpoints if _place_of(each.description) == _place_of(place.description)
+        ]
+        if not there:
+            raise ValueError(f"there is no breakpoint at {place.description}")
+        for each in there:
+            self.debugger.delete(each.number)
+        return [line(f"Deleted breakpoint {each.number}.") for each in there]
 
     def _disable(self, numbers: str) -> list[Text]:
         for each in self._chosen(numbers):
@@ -115,28 +152,37 @@ class Commands:
         return []
 
     def _print(self, arguments: str) -> list[Text]:
-        form, expression = _formatted(arguments)
+        form, expression = formatted(arguments)
         return self._shown(expression, Format.parse(form))
 
+    def _x(self, arguments: str) -> list[Text]:
+        return examine(self._cursor.scope(), *formatted(arguments), self.width)
+
     def _display(self, arguments: str) -> list[Text]:
-        form, expression = _formatted(arguments)
+        form, expression = formatted(arguments)
         number = max(self._displays, default=0) + 1
         self._displays[number] = checked(self._cursor.scope(), expression), Format.parse(form)
         return self._displayed(number)
 
     def _undisplay(self, numbers: str) -> list[Text]:
-        for number in _among(numbers, list(self._displays), "display"):
+        for number in among(numbers, list(self._displays), "display"):
             del self._displays[number]
         return []
 
     def _why(self, arguments: str) -> list[Text]:
-        limit, expression = _formatted(arguments)
-        return tree_lines(self.debugger.why(expression.text, _number(limit) if limit else None))
+        limit, expression = formatted(arguments)
+        return tree_lines(self.debugger.why(expression.text, whole_number(limit) if limit else None), self.width)
 
-    def _info(self, topic: str) -> list[Text]:
-        if not any(name.startswith(topic) for name in reports.INFO):
-            raise ValueError(f"there is no `info {topic}`; there are {', '.join(TOPICS)}")
-        return reports.INFO[completed(topic, reports.INFO, "topic")](self.debugger, self.width)
+    def _info(self, arguments: str) -> list[Text]:
+        word, *names = arguments.lower().split()
+        if not any(name.startswith(word) for name in INFO):
+            raise ValueError(f"there is no `info {word}`; there are {', '.join(TOPICS)}")
+        topic = completed(word, INFO, "topic")
+        if names and topic != "registers":
+            raise ValueError(f"info {topic} takes no arguments")
+        if names:
+            return [each for name in names for each in self._print(f"${name.lstrip('$')}")]
+        return INFO[topic](self.debugger, self.width)
 
     def _list(self, where: str) -> list[Text]:
         """Without a line it goes on from the last listing, as in gdb."""
@@ -144,7 +190,9 @@ class Commands:
         if where or not first:
             name, _, number = where.rpartition(":")
             frames = self.debugger.frames
-            middle = _number(number) if where else frames[self.debugger.frame].line if frames else self._last_line(file)
+            middle = (
+                whole_number(number) if where else frames[self.debugger.frame].line if frames else self._last_line(file)
+            )
             file = file_named(self._cursor.index, name) if name else file
             first = max(middle - reports.LINES_LISTED // 2, 1)
         lines = reports.source_lines(self.debugger, file, first)
@@ -152,22 +200,24 @@ class Commands:
         return lines
 
     def _disassemble(self, around: str) -> list[Text]:
-        return reports.disassembly(self.debugger, _number(around) if around else self.debugger.position)
+        return reports.disassembly(self.debugger, whole_number(around) if around else self.debugger.position)
 
     def _backtrace(self, _: str) -> list[Text]:
         return reports.backtrace(self.debugger)
 
     def _up(self, count: str) -> list[Text]:
-        return self._choose_frame(self.debugger.frame + _number(count or "1"))
+        return self._choose_frame(self.debugger.frame + whole_number(count or "1"))
 
     def _down(self, count: str) -> list[Text]:
         if not self.debugger.frame:
             raise ValueError("this is the innermost frame")
-        return self._choose_frame(max(self.debugger.frame - _number(count or "1"), 0))
+        return self._choose_frame(max(self.debugger.frame - whole_number(count or "1"), 0))
 
     def _frame(self, number: str) -> list[Text]:
         return (
-            self._choose_frame(_number(number)) if number else reports.place_lines(self.debugger) or self._backtrace("")
+            self._choose_frame(whole_number(number))
+            if number
+            else reports.place_lines(self.debugger) or self._backtrace("")
         )
 
     def _help(self, word: str) -> list[Text]:
@@ -179,12 +229,16 @@ class Commands:
 
     def _repeat(self, move: Callable[[], Stop], count: str) -> list[Text]:
         stop = self.debugger.stop
-        for _ in range(_number(count or "1")):
-            if (stop := move()).breakpoint is None:
+        for _ in range(whole_number(count or "1")):
+            if (stop := self._to_breakpoint(move)).breakpoint is None:
                 break
-            if stop.breakpoint in self._temporary:
-                self.debugger.delete(stop.breakpoint.number)
         return self._arrived(stop)
+
+    def _to_breakpoint(self, move: Callable[[], Stop]) -> Stop:
+        stop = move()
+        if stop.breakpoint is not None and stop.breakpoint in self._temporary:
+            self.debugger.delete(stop.breakpoint.number)
+        return stop
 
     def _arrived(self, stop: Stop) -> list[Text]:
         return reports.stop_lines(stop) + self._place()
@@ -203,7 +257,7 @@ class Commands:
 
     def _chosen(self, numbers: str) -> list[Breakpoint]:
         known = {each.number: each for each in self.debugger.breakpoints}
-        return [known[number] for number in _among(numbers, list(known), "breakpoint")]
+        return [known[number] for number in among(numbers, list(known), "breakpoint")]
 
     def _shown(self, expression: Expression, form: Format) -> list[Text]:
         scope = self._cursor.scope()
@@ -224,22 +278,10 @@ class Commands:
         return [line(f"{number}: ") + first, *rest]
 
 
-def _number(text: str) -> int:
-    if not re.fullmatch(r"[0-9][0-9_,]{0,24}", text):
-        raise ValueError(f"`{text}` is not a whole number")
-    return int(re.sub("[_,]", "", text))
+def _announced(added: Breakpoint, remark: str = "") -> list[Text]:
+    return [line(f"{added.kind.capitalize()} {added.number} set{remark}: {added.description}")]
 
 
-def _among(numbers: str, known: list[int], noun: str) -> list[int]:
-    chosen = list(dict.fromkeys(map(_number, numbers.replace(",", " ").split()))) or known
-    for number in chosen:
-        if number not in known:
-            raise ValueError(f"there is no {noun} {number}")
-    return chosen
-
-
-def _formatted(arguments: str) -> tuple[str, Expression]:
-    """What follows a slash, and the expression after it."""
-    match = _FORMATTED.fullmatch(arguments)
-    assert match is not None
-    return match[1] or "", Expression.parse(match[2])
+def _place_of(description: str) -> str:
+    """A breakpoint's description without its remark and its condition."""
+    return re.split(r" \(| if ", description)[0]

@@ -21,7 +21,7 @@ def checked(scope: Scope, expression: Expression) -> Expression:
         try:
             scope.look_up(name)
         except Absent as absent:
-            if not scope.index.history.has(name.lstrip("$:")):
+            if not scope.index.history.spellings(name.lstrip("$:")):
                 hint = did_you_mean(name, scope.index.history.names())
                 raise ValueError(f"nothing in this run is called `{name}`{hint}" if hint else str(absent)) from None
     return expression
@@ -73,4 +73,7 @@ class _Columns:
         return Elements.of(self._columns[name])
 
     def read(self, reference: Made | Stored) -> Elements:
+        raise ValueError("only integers have a history")
+
+    def pointer_to(self, address: int) -> Stored:
         raise ValueError("only integers have a history")

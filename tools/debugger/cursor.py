@@ -3,10 +3,12 @@
 import threading
 from typing import Literal, NamedTuple
 
+import numpy as np
 from attrs import frozen
 
 from ...emulator import Finding, Run
 from ...emulator.journal import Replay
+from ...emulator.text import counted
 from .breakpoints import Breakpoint
 from .index import Index
 from .scope import Scope
@@ -70,6 +72,11 @@ class Cursor:
             return frames[self.frame].file
         return next((site.file for site in reversed(self.replay.sites) if site.line), "")
 
+    def line_in_view(self) -> str:
+        if not (frames := self.scope().frames):
+            raise ValueError("no line is running here; name one")
+        return str(frames[self.frame].line)
+
     def interrupt(self) -> None:
         """From another thread: end the search that is going on."""
         self.interrupted.set()
@@ -95,8 +102,11 @@ class Cursor:
 
     def _ending(self) -> str:
         kind, message, _ = self.replay.stop
+        run = self.replay.run
+        result = f" {run.result}" if isinstance(run.result, int | float | np.number) else ""
+        findings = f" It drew {counted(len(run.findings), 'finding')}: see `info findings`." * bool(run.findings)
         return {
-            "finished": "The kernel has returned. This is the end of the run.",
+            "finished": f"The kernel has returned{result}. This is the end of the run.{findings}",
             "fault": "The run stopped here, at a fault.",
             "step-limit": "The run stopped here, at the step limit.",
             "exception": f"The run stopped here: the kernel raised {message}",

@@ -12,6 +12,7 @@ from .breakpoints import (
     AtEvents,
     Breakpoint,
     Hit,
+    OnlyIf,
     Trigger,
     WhenChanged,
     WhenTrue,
@@ -31,7 +32,8 @@ from .values import Stored
 from .why import Explainer
 
 _FIRST_WINDOW, _WIDEST_WINDOW = 256, 16384
-_CONDITION = re.compile(r"(?:^|\s)if\b")
+_STATE_FIRST = ("vl", "vlmax", "sew", "lmul", "policy")
+_CONDITION = re.compile(r"(?:^|\s)if\b", re.IGNORECASE)
 
 
 class Debugger:
@@ -115,8 +117,10 @@ class Debugger:
             raise ValueError(f"there is no position {position}: the run goes from 0 to {len(self.run.trace)}")
         return self._arrive(int(position))
 
-    def step(self, count: int = 1) -> Stop:
+    def step(self, count: int = 1, *, over_calls: bool = False) -> Stop:
         """Like every move but `resume` and `reverse`, it passes over breakpoints."""
+        if over_calls and _checked_count(count) and self.event is not None:
+            return self._arrive(self._cursor.index.over_calls(self.position, count))
         return self._step(_checked_count(count))
 
     def back(self, count: int = 1) -> Stop:
@@ -133,6 +137,10 @@ class Debugger:
     def finish(self) -> Stop:
         """To the first event after the chosen frame has returned."""
         return self._by_line(1, backwards=False, levels_out=1)
+
+    def reverse_finish(self) -> Stop:
+        """To the start of the line that called the chosen frame."""
+        return self._by_line(1, backwards=True, levels_out=1)
 
     def resume(self) -> Stop:
         """To the next breakpoint or watchpoint, or the end. As the first move, it can stop at event 0."""
@@ -156,9 +164,7 @@ class Debugger:
         suffix = f" if {test[0]}" if test else ""
         if probe and not place:
             return self._add(suffix.strip(), WhenTrue(probe, candidates))
-        if not place and not self.frames:
-            raise ValueError("no line is running here; say where to stop")
-        location = locate(cursor.index, place or str(self.frames[self.frame].line), cursor.file_in_view())
+        location = locate(cursor.index, place or cursor.line_in_view(), cursor.file_in_view())
         events = (
             location.events
             if candidates is None
@@ -169,7 +175,8 @@ class Debugger:
     def watch(self, expression: str) -> Breakpoint:
         """Memory and registers are watched as the bytes that the expression means now, and anything else by value."""
         scope = self._cursor.scope()
-        parsed = checked(scope, Expression.parse(expression))
+        watched, *test = (part.strip() for part in _CONDITION.split(expression, maxsplit=1))
+        parsed = checked(scope, Expression.parse(watched))
         try:
             value = scope.evaluate(parsed)
         except Absent:
@@ -177,7 +184,9 @@ class Debugger:
         if isinstance(value, Stored) and not value.size:
             raise ValueError(f"`{parsed.text}` has no elements to watch")
         trigger = WhenWritten(scope, value) if isinstance(value, Stored) else WhenChanged(scope.index, parsed)
-        return self._add(parsed.text, trigger)
+        if test:
+            trigger = OnlyIf(trigger, condition(scope.index, checked(scope, Expression.parse(test[0]))))
+        return self._add(" if ".join([watched, *test]), trigger)
 
     def delete(self, number: int) -> None:
         if self._breakpoints.pop(number, None) is None:
@@ -195,7 +204,8 @@ class Debugger:
 
     def state(self) -> dict[str, int | str]:
         """vl, SEW, LMUL and policy; or the mask, queues and flags."""
-        return self._cursor.scope().state
+        state = self._cursor.scope().state
+        return {name: state[name] for name in _STATE_FIRST if name in state} | state
 
     def why(self, expression: str, limit: int | None = None) -> Cause:
         """How a lane or an element came to be. With a `limit` of lines, only what does not fit is folded."""

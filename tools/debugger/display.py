@@ -22,7 +22,7 @@ _MARKS = {
 _PLAIN = Format()
 
 
-def show(scope: Scope, name: str, value: Any, form: Format, width: int) -> list[Text]:
+def show(scope: Scope, name: str, value: Any, form: Format, width: int, most: int = MOST_LANES) -> list[Text]:
     """What `print` prints. Lanes go on one line if they fit, and otherwise on lines that say which lane is first."""
     head: list[Piece] = [(name, "bold"), " = "]
     if isinstance(value, Described) and value.attributes:
@@ -31,7 +31,7 @@ def show(scope: Scope, name: str, value: Any, form: Format, width: int) -> list[
     value = _retyped(scope, value, form)
     if not isinstance(value, Made | Stored | Elements):
         return [line(*head, brief(scope, value, form))]
-    elements, count = _first(scope, value, MOST_LANES)
+    elements, count = _first(scope, value, most)
     kind = _kind(scope, name, value, elements, count)
     marks = [text for mark, text in _MARKS.items() if mark in elements.states or mark in elements.notes]
     cells = _cells(elements, form)
@@ -47,7 +47,9 @@ def show(scope: Scope, name: str, value: Any, form: Format, width: int) -> list[
     elif remark:
         lines.append(line((f"  ({remark})", "dim")))
     if elements.values.size < count:
-        lines.append(line((f"  and {count - MOST_LANES:,} more; a slice shows them: [{MOST_LANES}:]", "dim")))
+        lines.append(
+            line((f"  and {count - most:,} more" + f"; a slice shows them: [{most}:]" * (most == MOST_LANES), "dim"))
+        )
     return lines
 
 
@@ -60,7 +62,7 @@ def brief(scope: Scope, value: Any, form: Format = _PLAIN) -> str:
             if isinstance(value, Made) and value.type:
                 return f"%{value.event}  {text}"
             if isinstance(value, Stored) and value.behind is not None:
-                return f"&{_address(scope, value)}  {text or '(no elements left)'}"
+                return f"&{address_of(scope, value)}  {text or '(no elements left)'}"
             return text
         case Described():
             return value.text
@@ -108,13 +110,13 @@ def _kind(scope: Scope, name: str, value: Made | Stored | Elements, elements: El
         return f"%{value.event}, {value.type}" if value.type else size
     if not isinstance(value, Stored):
         return size
-    address = _address(scope, value)
-    if address in (name, f"{name}[0]", name.removeprefix("::"), f"{name.removeprefix('::')}[0]"):
+    address = address_of(scope, value)
+    if (bare := name.lstrip("$:&").lower()) == address.lower() or f"{bare}[0]" == address.lower():
         return size
     return f"{size} from {address}" if shape else f"that is {address}"
 
 
-def _address(scope: Scope, memory: Stored) -> str:
+def address_of(scope: Scope, memory: Stored) -> str:
     name, element = scope.element_at(memory.space, memory.start, memory.dtype.itemsize, memory.name)
     return name if element is None else f"{name}[{element}]"
 
@@ -143,7 +145,8 @@ def _rows(elements: Elements, form: Format, row: int, width: int) -> list[Text]:
             cells = _cells(rest, form) if (rest.states == TAIL).all() else []
             is_folded = len(cells) == 2  # The bar, and one run of lanes that are alike.
             cells = cells if is_folded else _cells(rest.pick(slice(per_line)), form)
-            lines.append(line((f"{first:>5}: ", "dim"), *_spaced(cells)))
+            aligned = [(text if text == "|" else text.rjust(widest - 1), style) for text, style in cells]
+            lines.append(line((f"{first:>5}: ", "dim"), *_spaced(aligned)))
             if is_folded:
                 break
     return lines

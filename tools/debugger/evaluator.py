@@ -50,6 +50,8 @@ class Names(Protocol):
 
     def read(self, reference: Made | Stored) -> Elements: ...
 
+    def pointer_to(self, address: int) -> Stored: ...
+
 
 class Evaluator:
     def __init__(self, names: Names) -> None:
@@ -64,6 +66,27 @@ class Evaluator:
         """Lanes count as true if an active one is."""
         return self._is_true(self.evaluate(expression))
 
+    def pointer(self, expression: Expression) -> Stored:
+        with np.errstate(all="ignore"):
+            return self._pointer(expression.tree)
+
+    def _pointer(self, node: ast.expr) -> Stored:
+        value = self._indexable(node)
+        if not isinstance(value, Stored):
+            raise ValueError(f"`{written(node)}` is not in memory")
+        return moved(value, 0, written(node))
+
+    def _indexable(self, node: ast.expr) -> Any:
+        """One integer is taken for an address."""
+        value = self._value(node)
+        is_one = isinstance(value, int | Elements) or (isinstance(value, Stored) and not value.shape)
+        if is_one and type(address := _bare(self._read(value))) is int:
+            try:
+                return self._names.pointer_to(address)
+            except ValueError as error:
+                raise type(error)(f"`{written(node)}` {error}") from None
+        return value
+
     def _value(self, node: ast.expr) -> Any:
         match node:
             case ast.Constant(int() | float() | str() | None as value):
@@ -74,7 +97,11 @@ class Evaluator:
                 return self._attribute(self._value(owner), written(ast.Name(name)), written(owner))
             case ast.Subscript(owner, index):
                 parts = index.elts if isinstance(index, ast.Tuple) else [index]
-                return index_into(self._value(owner), tuple(map(self._index, parts)), written(owner))
+                return index_into(self._indexable(owner), tuple(map(self._index, parts)), written(owner))
+            case ast.Await(ast.Subscript(owner, index)):
+                return moved(self._pointer(owner), self._integer(index), written(node))
+            case ast.Await(owner):
+                return self._pointer(owner)
             case ast.UnaryOp():
                 return self._unary(node)
             case ast.BinOp():
@@ -86,7 +113,7 @@ class Evaluator:
             case ast.Compare():
                 return self._compare(node)
             case ast.Call(ast.Name(name), [argument], []):
-                return self._call(name, self._value(argument), node)
+                return self._call(name.lower(), self._value(argument), node)
         raise ValueError(f"`{written(node)}` is not something the debugger works out; see `help expressions`")
 
     def _attribute(self, owner: Any, name: str, text: str) -> Any:
@@ -110,18 +137,17 @@ class Evaluator:
         return int(value)
 
     def _unary(self, node: ast.UnaryOp) -> Any:
+        if isinstance(node.op, ast.UAdd):
+            return index_into(self._indexable(node.operand), (0,), written(node.operand))
         value = self._value(node.operand)
-        match node.op:
-            case ast.Not():
-                return not self._is_true(value)
-            case ast.UAdd():
-                return index_into(value, (0,), written(node.operand)) if isinstance(value, Stored) else value
+        if isinstance(node.op, ast.Not):
+            return not self._is_true(value)
         return self._apply(operator.neg if isinstance(node.op, ast.USub) else operator.invert, node, value)
 
     def _binary(self, node: ast.BinOp) -> Any:
-        left = self._value(node.left)
         if isinstance(node.op, ast.MatMult):
             return self._several(node)
+        left = self._value(node.left)
         if isinstance(left, Stored) and left.behind is not None and isinstance(node.op, ast.Add | ast.Sub):
             count = self._integer(node.right)
             return moved(left, count if isinstance(node.op, ast.Add) else -count, written(node))
@@ -139,7 +165,7 @@ class Evaluator:
                 first = self._integer(index)
             case owner:
                 first = 0
-        return index_into(self._value(owner), (slice(first, first + self._integer(node.right)),), written(owner))
+        return index_into(self._indexable(owner), (slice(first, first + self._integer(node.right)),), written(owner))
 
     def _compare(self, node: ast.Compare) -> Any:
         values = [self._value(each) for each in (node.left, *node.comparators)]

@@ -30,7 +30,7 @@ class Format(NamedTuple):
     def parse(cls, text: str) -> "Format":
         """What follows the slash: `x`, `u8`, or both as `x/u8`."""
         letter, dtype = "", None
-        for part in filter(None, text.split("/")):
+        for part in filter(None, text.lower().split("/")):
             if part in ELEMENT_TYPES:
                 dtype = element_type(part)
             elif part in LETTERS:

@@ -10,6 +10,7 @@ import numpy as np
 from ...emulator.journal import Replay
 from ...emulator.journal.entries import STATE
 from ...emulator.journal.values import FLOAT, NUMBER, PLACE, VALUE
+from .syntax import as_name
 
 _GONE, _NO_INTEGER = -(2**63), 1 - 2**63
 _ASSIGNED_KINDS = (FLOAT, NUMBER, PLACE, VALUE)  # An object or a list can change without an assignment.
@@ -38,8 +39,9 @@ class History:
         at_ends = (name for _, changes in self._store.ends.values() for _, name, _ in changes)
         return {*self._changes, *at_ends, *self._label_names}
 
-    def has(self, name: str) -> bool:
-        return name in self._store._changed or name in self._label_names or name in self.names()
+    def spellings(self, name: str) -> list[str]:
+        """The names of the run that differ from this one at most in letter case and punctuation."""
+        return self._by_spelling.get(name.lower(), [])
 
     def relabelled(self, name: str) -> np.ndarray:
         """The positions at which a label of this name is set or ended."""
@@ -75,6 +77,13 @@ class History:
                 _outermost_assigned(each) if each else _NO_LEVEL for each in changes
             ]
         return self._assigned[events]
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in sorted(self.names()):
+            found.setdefault(as_name(name).lower(), []).append(name)
+        return found
 
     @cached_property
     def _label_names(self) -> set[str]:

@@ -92,7 +92,8 @@ class Index:
         trace = self.replay.run.trace
         example = np.full(len(self.stacks), -1)
         example[self._columns.stack] = np.arange(self.length)
-        inside = np.array([each >= 0 and name in trace[each].scope.split("/") for each in example.tolist()], bool)
+        scopes = [trace[each].scope.lower().split("/") if each >= 0 else [] for each in example.tolist()]
+        inside = np.array([name.lower() in each for each in scopes], bool)
         events = np.flatnonzero(inside[self._columns.stack])
         before = self.previous[events]
         return events[
@@ -122,6 +123,13 @@ class Index:
         edge = (min(position, *own[:1]) if backwards else max(position, *own[-1:])) if own.size else position
         at = int(events.searchsorted(edge, "left" if backwards else "right")) - backwards
         return int(events[at]) if 0 <= at < events.size else None
+
+    def over_calls(self, position: int, count: int) -> int:
+        """`count` events on in the same block, leaving out those of the functions that are called."""
+        depths, block = self._columns.depth[position:], self._columns.block[position]
+        later = np.flatnonzero(self._columns.block[position:] == block)
+        outside = later[depths[later] <= np.minimum.accumulate(depths[later])]
+        return position + int(outside[count] if count < outside.size else later[-1] + 1)
 
     def _nearest_visit(self, position: int, block: int, level: int, backwards: bool) -> int | None:
         edge, size = position if backwards else position + 1, _FIRST_LOOK

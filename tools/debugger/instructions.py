@@ -1,5 +1,7 @@
 """Events in a few words, and the lanes that go in and out of them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ...emulator import Event
@@ -8,11 +10,12 @@ from .lines import brief_place
 from .values import Elements
 
 
-def instruction_text(event: Event) -> str:
-    """Such as `%7 = vfadd.vv vs2=%3 vs1=%5`, or the assembly of compiled code."""
+def instruction_text(event: Event, variables: Mapping[int, str] | None = None) -> str:
+    """Such as `%7 = vfadd.vv vs2=%3 vs1=%5`, or the assembly of compiled code. `variables` name some of the values."""
     if (assembly := event.config.get("assembly")) is not None:
         return assembly
-    operands = "".join(f" {name}={text}" for name, text in event.operands.items())
+    named = {f"%{number}": name for number, name in (variables or {}).items()}
+    operands = "".join(f" {name}={named.get(text, text)}" for name, text in event.operands.items())
     return f"{event.result} = {event.name}{operands}" if event.result else event.name + operands
 
 
@@ -32,8 +35,9 @@ def result_of(event: Event) -> Elements | None:
 def writer_text(replay: Replay, writer: Writer) -> str:
     if writer.kind == "outside":
         return f"code outside the machine, such as NumPy, before event {writer.position}"
-    if writer.kind == "scalar":
-        return f"a scalar store at {brief_place(*replay.sites[writer.site][:2])}"
+    if writer.kind != "instruction":
+        what = "a scalar store" if writer.kind == "scalar" else "the call"
+        return f"{what} at {brief_place(*replay.sites[writer.site][:2])}"
     event = replay.run.trace[writer.event]
     core = f" on core {event.core}" if replay.run.options.get("blocks", 1) != 1 else ""
     return f"{event.name}, event {event.number}{core}, at {brief_place(event.file, event.line)}"

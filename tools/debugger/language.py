@@ -47,6 +47,9 @@ Formats: {", ".join(f"/{letter} {meaning}" for letter, meaning in LETTERS.items(
 An element type reads the same bytes another way: print/u8 x, print/x/i16 %7.
 [x] is masked off, | starts the tail, x*4 is four alike, x? is undefined, x! did not fit.
 See also `help expressions`."""
+_EXAMINE = """\
+  x/8 p, x/4fw $a1, x/16xb &y[3], x/s $a0
+A count, a format as for print or s for a string, and a size: b, h, w or g for 1, 2, 4 or 8 bytes."""
 _WHY = """\
   why y[3], why vx[0], why %7[2], why v8[1]
 Given several elements, it follows the first that is undefined, or else the first.
@@ -57,7 +60,7 @@ _EXPRESSIONS = f"""\
   %7                    the result of event 7
   vl, a0, v8, $vl       machine state and registers; with $ even if a variable has the name
   $event, $core, $block, $line, $cycle
-  x[3], x[0:8], x[1, 2], *p, *p@8, p + 4
+  x[3], x[0:8], x[1, 2], *p, *p@8, p + 4, &x[3]; in compiled code an address is a pointer too: *$a0@8
   + - * / // % ** << >> & | ^ ~ == != < <= > >= and or not && || !     as in Python
   {", ".join(FUNCTIONS)}
   u32(vx), f16(tile)    the same bytes as another element type
@@ -67,20 +70,26 @@ COMMANDS = {
     "step": Command("[N]", ("s", "stepi", "si"), "Run one instruction, or N."),
     "back": Command("[N]", ("reverse-step", "rs", "reverse-stepi", "rsi"), "Undo one instruction, or N."),
     "next": Command("[N]", ("n",), "Run to the next line, over calls."),
+    "nexti": Command("[N]", ("ni",), "Run one instruction, over calls."),
     "reverse-next": Command("[N]", ("rn",), "Go back to the start of the line before."),
     "finish": Command("", ("fin",), "Run until the chosen frame returns."),
+    "reverse-finish": Command("", (), "Go back to where the chosen frame was called."),
     "continue": Command("[N]", ("c", "cont", "fg"), "Run to the next breakpoint, or the Nth."),
     "reverse-continue": Command("[N]", ("rc",), "Go back to the last breakpoint, or the Nth."),
+    "advance": Command("WHERE", ("until", "u"), "Run to a line or an instruction.", _BREAK),
     "run": Command("", ("r",), "Go to the start, and continue."),
+    "start": Command("", ("starti",), "Go to the start."),
     "goto": Command("N|start|end", ("g", "jump"), "Go to where event N is about to run."),
     "core": Command("[N|all]", ("thread",), "Keep steps and breakpoints to one core."),
     "break": Command("[WHERE] [if COND]", ("b", "br"), "Stop at a line, instruction, condition or finding.", _BREAK),
     "tbreak": Command("[WHERE] [if COND]", ("tb",), "The same, once.", _BREAK),
-    "watch": Command("EXPR", ("wa",), "Stop when memory, a register or a value changes.", _WATCH),
-    "delete": Command("[N...]", ("d",), "Remove these breakpoints, or all."),
+    "watch": Command("EXPR [if COND]", ("wa",), "Stop when memory, a register or a value changes.", _WATCH),
+    "delete": Command("[N...]", ("d", "del"), "Remove these breakpoints, or all."),
+    "clear": Command("[WHERE]", (), "Remove the breakpoints at a line or an instruction, or at this line."),
     "disable": Command("[N...]", ("dis",), "Switch these breakpoints off, or all."),
     "enable": Command("[N...]", ("en",), "Switch them on again."),
     "print": Command("[/FORMAT] EXPR", ("p", "inspect"), "Show a variable, lanes, memory or a register.", _PRINT),
+    "x": Command("[/FORMAT] ADDRESS", (), "Show the memory at a pointer or an address.", _EXAMINE),
     "display": Command("[/FORMAT] EXPR", ("disp",), "Print it after every move."),
     "undisplay": Command("[N...]", (), "Stop printing these, or all."),
     "why": Command("[/LINES] EXPR", (), "Follow a lane or an element back to the inputs.", _WHY),
@@ -99,10 +108,20 @@ COMMANDS = {
     "help": Command("[COMMAND]", ("h", "?"), "Explain a command, or `expressions`."),
     "quit": Command("", ("q", "exit"), "Leave."),
 }
+_REFUSED = {
+    **dict.fromkeys(("set", "call", "return"), "a recorded run can be looked at but not changed"),
+    **dict.fromkeys(("rwatch", "awatch"), "`watch` stops at writes, and `break vle* if ...` at loads"),
+    "condition": "give it when setting the breakpoint, as in `break vfadd if vl < 8`",
+    "ignore": "`continue N` passes over N - 1 stops",
+    "record": "the whole run has been recorded already, so `back` just works",
+}
 _NAMED = {other: name for name, command in COMMANDS.items() for other in (name, *command.other_names)}
 
 
 def command_named(word: str) -> str:
+    word = word.lower()
+    if word in _REFUSED:
+        raise ValueError(f"there is no `{word}`: {_REFUSED[word]}")
     return _NAMED.get(word) or completed(word, COMMANDS, "command")
 
 
@@ -118,6 +137,7 @@ def completed(word: str, names: Collection[str], noun: str) -> str:
 
 
 def help_on(word: str) -> list[Text]:
+    word = word.lower()
     if not word:
         usages = {f"{name} {command.arguments}": command.summary for name, command in COMMANDS.items()}
         room = max(map(len, usages)) + 2

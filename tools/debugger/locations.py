@@ -12,6 +12,7 @@ from .index import Index
 from .lines import brief_place
 
 _LINE = re.compile(r"(?:(.+):)?([0-9]{1,18})")
+_DECORATION = re.compile(r"^(__riscv_|rvv\.|asc\.|ascendc::)|_[a-z]{1,2}[0-9]+(mf?[0-9].*|_[a-z].*)?$")
 _ADDRESS = re.compile(r"\*\s*(0x[0-9a-f]{1,16})", re.IGNORECASE)
 
 
@@ -22,7 +23,7 @@ class Location(NamedTuple):
 
 
 def locate(index: Index, text: str, file_in_view: str) -> Location:
-    words = text.split()
+    words = text.lower().split()
     if words[0] in ("finding", "findings") and len(words) <= 2:
         return _finding(index, words[1] if words[1:] else "")
     if match := _LINE.fullmatch(text):
@@ -37,7 +38,8 @@ def locate(index: Index, text: str, file_in_view: str) -> Location:
 def file_named(index: Index, ending: str) -> str:
     known = sorted({*index.replay.files, *(site.file for site in index.replay.sites if site.line)})
     ending = ending.strip("\"'")
-    match [file for file in known if is_file(file, ending)]:
+    found = [file for file in known if is_file(file, ending)]
+    match found or [file for file in known if is_file(file.lower(), ending.lower())]:
         case [file]:
             return file
         case []:
@@ -81,21 +83,27 @@ def _address(index: Index, address: int) -> Location:
     return Location(f"*{address:#x}", events)
 
 
+def _ends_with(function: str, name: str) -> bool:
+    return function == name or function.endswith((f".{name}", f"::{name}"))
+
+
 def _name(index: Index, name: str) -> Location:
     """An instruction; else a function; else the intrinsic's own name, such as `vfadd_vv_f32m1`."""
     replay = index.replay
     functions = {function for stack in index.stacks for function, _ in stack}
-    is_function = name in functions or any(each.endswith(f".{name}") for each in functions)
+    called = {each for each in functions if _ends_with(each, name)}
+    called = called or {each for each in functions if _ends_with(each.lower(), name.lower())}
     names = [operation.name for operation in replay.operations]
-    pattern = re.sub(r"^(__riscv_|rvv\.|asc\.|AscendC::)|_[a-z]{1,2}[0-9]+(mf?[0-9].*|_[a-z].*)?$", "", name).lower()
+    pattern = _DECORATION.sub("", name.lower())
     matches = np.array([is_called(each, name.lower()) or is_called(each, pattern) for each in names], bool)
-    if matches.any() and not (is_function and name not in names):
+    # A kernel called `add` is the function, and `Add` the instruction.
+    if matches.any() and (name in names or not any(_ends_with(each, name) for each in called)):
         found = list(dict.fromkeys(each for each, match in zip(names, matches, strict=True) if match))
         description = ", ".join(found[:4]) + f" and {len(found) - 4} more" * (len(found) > 4)
         return Location(description, np.flatnonzero(matches[replay.columns.operation]))
-    if is_function:
-        events = index.entering(lambda function, _: f".{function}".endswith(f".{name}"), every_visit=False)
-        return Location(f"function {name}", events)
+    if called:
+        events = index.entering(lambda function, _: function in called, every_visit=False)
+        return Location(f"function {' and '.join(sorted(called))}", events)
     if (events := index.entering_scope(name)).size:
         return Location(name, events)
     hint = did_you_mean(name, {*functions, *names, *(each.partition(".")[0] for each in names)})

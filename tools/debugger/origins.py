@@ -12,6 +12,7 @@ from .instructions import result_of
 from .values import Elements
 
 _EVENTS_REMEMBERED = 512
+_WRITES_TRIED = 64  # A strided write may only pass over the bytes.
 
 
 class Lane(NamedTuple):
@@ -105,6 +106,14 @@ class Origins:
             earlier = lanes.get(key, maker).lanes
             lanes[key] = maker._replace(lanes=tuple(dict.fromkeys(earlier + maker.lanes)))
         return list(lanes.values())
+
+    def next_write(self, cell: Cell) -> int | None:
+        """The position at which the next write to it shows."""
+        later = self.replay.write_positions(cell.area)
+        for position in later[later > cell.position][:_WRITES_TRIED].tolist():
+            if (writer := self.replay.last_writer(cell.area, position)) and writer.position == position:
+                return position
+        return None
 
     def links(self, node: Node, maker: Maker) -> list[Link]:
         if maker.event is None:

@@ -14,7 +14,7 @@ from ...emulator.text import did_you_mean
 from .evaluator import Absent, Evaluator
 from .index import Index
 from .instructions import result_of
-from .syntax import Expression
+from .syntax import Expression, as_name
 from .values import Described, Elements, Made, Stored
 
 _COLUMNS = {"$core": "core", "$block": "block", "$cycle": "start"}
@@ -66,10 +66,13 @@ class Scope:
             return self._result(name)
         bare = name.lstrip("$:")
         self.names_used.update((name, bare))
-        if name == bare and (frame := self.frame_with(name)) is not None:
-            return self._converted(self.frames[frame].locals[name])
         for value in self._meanings(name, bare):
             return value
+        spellings = self.index.history.spellings(bare)
+        self.names_used.update(spellings)
+        if len(spellings) == 1 and bare not in spellings:
+            for value in self._meanings(name.removesuffix(bare) + spellings[0], spellings[0]):
+                return value
         known = [*(each for frame in self.frames for each in frame.locals), *self.state, *self.labels]
         raise Absent(f"there is no `{name}` here{did_you_mean(bare, known) or self._why_absent(bare)}")
 
@@ -86,6 +89,27 @@ class Scope:
         values = np.ndarray(shape, reference.dtype, np.ascontiguousarray(data), start, strides)
         marks = np.ndarray((*shape, values.itemsize), bool, np.ascontiguousarray(undefined), start, (*strides, 1))
         return Elements.of(values.copy(), marks.any(axis=-1))
+
+    def pointer_to(self, address: int) -> Stored:
+        """A pointer to the elements of whatever compiled code sees at an address."""
+        if not self.index.is_compiled:
+            raise ValueError("is one number, and has no elements")
+        for space in self.replay.spaces:
+            if space.address is not None and 0 <= (offset := address - space.address) < space.size:
+                label = self.replay.label_at(space.number, offset, self.position)
+                label = label or Label(space.name, space.number, 0, space.size, "")
+                dtype = _element_type(label.dtype)
+                dtype = _element_type("") if (offset - label.start) % dtype.itemsize else dtype
+                behind, ahead = (
+                    (each // dtype.itemsize) for each in (offset - label.start, label.start + label.size - offset)
+                )
+                return Stored(label.name, space.number, offset, dtype, (ahead,), (dtype.itemsize,), behind)
+        raise Absent(f"is {address:#x}, where there is no memory")
+
+    def names_of_values(self) -> dict[int, str]:
+        """For each event whose result a variable holds, that variable. An inner frame's comes first."""
+        held = (each for frame in reversed(self.frames) for each in reversed(frame.locals.items()))
+        return {local.event: name for name, local in held if isinstance(local, Value)}
 
     def plain(self, value: Any) -> Any:
         """As Python and NumPy would hold it."""
@@ -118,7 +142,7 @@ class Scope:
         if label is None or label.space != space:
             label = self.replay.label_at(space, offset, self.position)
         name, start = (label.name, label.start) if label else (self.replay.spaces[space].name, 0)
-        if label and label.size == 8 and offset == start and self.is_register(space) and name[0] != "v":
+        if label and offset == start and self.is_register(space) and self.replay.spaces[space].name != "v":
             return name, None
         if label and label.dtype and self.replay.spaces[space].block is None:
             size = _element_type(label.dtype).itemsize  # An argument keeps its own type, however it is read.
@@ -126,10 +150,23 @@ class Scope:
         return (f"{name}+{offset - start}B", None) if odd else (name, element)
 
     def _meanings(self, name: str, bare: str) -> Iterator[Any]:
-        if not name.startswith("::"):
-            yield from (value for key, value in self.state.items() if _as_name(key).lower() == bare.lower())
-        yield from (self.stored_as(label) for key, label in self.labels.items() if _as_name(key) == bare)
-        if (space := self.replay.space_named(bare, self.block)) is not None:
+        if name == bare and (frame := self.frame_with(name)) is not None:
+            yield self._converted(self.frames[frame].locals[name])
+        for key, value in () if name.startswith("::") else self.state.items():
+            if as_name(key).lower() == bare.lower():
+                self.names_used.add(key)
+                yield value
+        labels = [label for key, label in self.labels.items() if bare in (key, as_name(key))]
+        self.names_used.update(label.name for label in labels)
+        # In compiled code `$a0` is the register, and `::a0` an array of that name.
+        labels.sort(key=lambda label: self.is_register(label.space) != name.startswith("$"))
+        yield from map(self.stored_as, labels)
+        bare = bare.lower()
+        if (
+            (space := self.replay.space_named(bare, self.block))
+            and space.block is not None
+            and not self.is_register(space.number)
+        ):
             yield Stored.packed(bare, space.number, 0, np.dtype(np.uint8), (space.size,))
         if f"${bare}" in BUILT_IN or bare == "pc":
             self.names_used.add(f"${bare}")
@@ -154,7 +191,7 @@ class Scope:
     def _why_absent(self, name: str) -> str:
         if self.index.is_compiled:
             return "; compiled code has no variables by name, only registers and arrays: see `info registers`"
-        if self.index.history.has(name):
+        if self.index.history.spellings(name):
             return "; it exists at other points of the run"
         return "; see `info locals` and `info memory`"
 
@@ -198,11 +235,6 @@ def _numbered_register(name: str, scope: Scope) -> Stored | None:
     space = scope.replay.space_named(match[1], scope.block) if match and scope.index.is_compiled else None
     label = scope.replay.label_at(space.number, 8 * int(match[2]), scope.position) if match and space else None
     return label and scope.stored_as(label)
-
-
-def _as_name(key: str) -> str:
-    """`mask mode` is written `mask_mode`, and `queue[0]` is `queue_0`."""
-    return key if key.isidentifier() else re.sub(r"\W+", "_", key).strip("_")
 
 
 def _element_type(name: str) -> np.dtype:

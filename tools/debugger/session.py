@@ -21,7 +21,7 @@ from .debugger import Debugger
 
 PROMPT = "(lanescope) "
 _PATIENCE = 3.0
-_SCRIPT_WIDTH = 100
+_SCRIPT_WIDTH = 120
 _MOST_RUNS_LISTED = 20
 
 

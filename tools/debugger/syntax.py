@@ -1,4 +1,4 @@
-"""The expression language: a little of Python's syntax, and gdb's `%7`, `$v8`, `::x`, `*p`, `p@8`, `&&`, `||`, `!`."""
+"""The expression language: a little of Python's syntax, and gdb's `%7`, `$v8`, `::x`, `*p`, `&x[3]`, `p@8` and `&&`."""
 
 import ast
 import keyword
@@ -43,12 +43,17 @@ class Expression:
         return {written(node) for node in ast.walk(self.tree) if isinstance(node, ast.Name) and node not in functions}
 
 
+def as_name(key: str) -> str:
+    """`mask mode` is written `mask_mode`, and `queue[0]` is `queue_0`."""
+    return key if key.isidentifier() else re.sub(r"\W+", "_", key).strip("_")
+
+
 def written(node: ast.expr) -> str:
     """A part of an expression, as the user would write it."""
-    text = node.id if isinstance(node, ast.Name) else ast.unparse(node)
+    text = node.id if isinstance(node, ast.Name) else re.sub(r"\+(?! )(?<!\de\+)", "*", ast.unparse(node))
     for sigil, letter in _SIGILS.items():
         text = text.replace(letter, sigil)
-    return text.replace(_NO_KEYWORD, "")
+    return text.replace("await ", "&").replace(_NO_KEYWORD, "")
 
 
 def _as_python(text: str) -> str:
@@ -58,11 +63,16 @@ def _as_python(text: str) -> str:
         if token.isspace():
             pieces.append(" ")
             continue
+        token = token.lower() if token.lower() in _OPERATOR_WORDS else token
         is_word = token not in _OPERATOR_WORDS and (token[-1].isalnum() or token[-1] == "_")
         if token in _SIGILS and not after_operand and not (token == "::" and previous in ("[", ",")):
             pieces.append(_SIGILS[token])
+        elif token == "+" and not after_operand:
+            pieces.append(" ")
         elif token == "*" and not after_operand:
             pieces.append("+")  # Python has no dereference, and nobody needs its unary plus.
+        elif token == "&" and not after_operand:
+            pieces.append("await ")  # It binds as C's & does.
         elif is_word and keyword.iskeyword(token) and token not in ("True", "False", "None"):
             pieces.append(_NO_KEYWORD + token)  # C code may well have a variable called `in`.
         else:
