@@ -19,7 +19,7 @@ _READERS: dict[str, Callable[[VectorState], int]] = {
     "vl": lambda state: state.vl,
     "vtype": lambda state: state.vtype,
     "vlenb": lambda state: state.vlen // 8,
-    "vstart": lambda _: 0,  # Nothing interrupts an instruction.
+    "vstart": lambda state: state.vstart,
 }
 
 

@@ -115,6 +115,11 @@ class Encoding(NamedTuple):
         return stem_of(self.name)
 
     @property
+    def example(self) -> Prototype:
+        """Its row, with the first types that it has."""
+        return _example(self.name)
+
+    @property
     def maskable(self) -> bool:
         return not self.fixed & UNMASKED_BIT
 
@@ -166,6 +171,7 @@ def _entries(listing: str) -> Iterator[tuple[int, str, list[str]]]:
         yield int(code, 2), name, forms
 
 
+@cache
 def _example(name: str) -> Prototype:
     return next(rows_of(stem_of(name)))
 

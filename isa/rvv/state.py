@@ -30,6 +30,7 @@ class VectorState(ArchitecturalState):
         self.extensions = frozenset(chip.extensions)
         self.vl = 0
         self.vtype = VILL
+        self.vstart = 0  # Nothing interrupts an instruction, so only compiled code that writes it changes it.
         self.frm = 0  # May be a reserved value, which `floats` cannot hold. Write it with `set_frm`.
         self.floats = FloatUnit(AccruedFlags(), Rounding.NEAREST_EVEN)
         self.fixed = FixedUnit()

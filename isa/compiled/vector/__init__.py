@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, NoReturn
 
 from ....emulator.findings import Related
 from ...rvv.encodings import Encoding, encoding_of
-from ...rvv.prototypes import rows_of
+from ...rvv.journaling import note_state
 from .configuration import AccessCsr, Configure
 from .decoded import Decoded
 from .execution import Execution
+from .journal import RegisterSpace
 from .registers import RegisterFile
 from .rules import IllegalError, extension_not_modelled, why_reserved
 from .vtype import Vtype
@@ -29,6 +30,10 @@ class VectorUnit:
     def __init__(self, hart: "Hart") -> None:
         self.hart = hart
         self.cause_of_vill: Related | None = None
+        journal = hart.core.journal
+        self._space = journal and RegisterSpace(journal, self.registers)
+        if journal is not None:
+            note_state(journal, hart.state, already=True)
 
     @cached_property
     def registers(self) -> RegisterFile:
@@ -60,12 +65,12 @@ class VectorUnit:
         self.hart.core.fail("illegal-instruction", f"`{word}` is illegal: {rule}{note}", help, related=related)
 
     def _prepare(self, word: Word, encoding: Encoding, pc: int) -> Callable[[], None]:
-        vtype, row = Vtype.of(self.hart.state.vtype), next(rows_of(encoding.stem)).instruction
+        vtype, row = Vtype.of(self.hart.state.vtype), encoding.example.instruction
         if vtype is None and (row.has_intrinsic or not row.moves_memory):
             if self.cause_of_vill is None:
                 self.refuse(word, "vtype has vill set, since no vsetvli has run yet (3.4.4)", "put a vsetvli before it")
             self.refuse(word, "vtype has vill set (3.4.4)", "correct that instruction", (self.cause_of_vill,))
-        return Execution(Decoded(self.hart, self.registers, word, encoding, vtype), pc).run
+        return Execution(Decoded(self.hart, self.registers, word, encoding, vtype), pc, self._space).run
 
     def _refuse_word(self, word: int) -> NoReturn:
         if extension := extension_not_modelled(word):

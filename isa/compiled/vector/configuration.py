@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ....emulator.findings import Related
 from ....emulator.timing.scoreboard import VectorWork
 from ...rvv.csrs import read_csr, write_csr
+from ...rvv.journaling import note_state
 from ...rvv.state import VILL
 from .recording import CONFIGURE, fixed_details, operation_of
 from .vtype import Vtype
@@ -37,10 +38,18 @@ class _OnScalars:
         self._details = fixed_details(word, pc)
 
     def _source(self, use: str) -> int:
-        return self._rs1 if self._is_immediate else self._hart.use(self._rs1, use)
+        return self._rs1 if self._is_immediate else self._use("rs1", use)
+
+    def _use(self, field: str, use: str) -> int:
+        number = self._word.field(field)
+        if self._hart.journal is not None and number:
+            self._hart.journal.read(field, number)
+        return self._hart.use(number, use)
 
     def _finish(self, result: int, *varying: int) -> None:
         self._hart.write(self._rd, result)
+        if (journal := self._hart.core.journal) is not None:
+            note_state(journal, self._state)
         self._hart.core.emit(self._operation, self._work, self._details + varying)
 
 
@@ -51,7 +60,7 @@ class Configure(_OnScalars):
 
     def run(self) -> None:
         state = self._state
-        vtype = self._hart.use(self._word.field("rs2"), "decide vtype") if self._vtype is None else self._vtype
+        vtype = self._use("rs2", "decide vtype") if self._vtype is None else self._vtype
         ratio = _ratio_of(vtype)
         if ratio is None:
             fields = Vtype.of(vtype)
@@ -66,6 +75,7 @@ class Configure(_OnScalars):
         else:
             change = "there is no valid vl to keep" if state.vtype == VILL else "the new SEW / LMUL changes VLMAX"
             self._set_vill(f"has rd = rs1 = zero to keep vl, but {change} (6.2)")
+        state.vstart = 0
         self._finish(state.vl, state.vl)
 
     def _set_vill(self, reason: str) -> None:
@@ -82,9 +92,8 @@ class AccessCsr(_OnScalars):
                 self._unit.refuse(self._word, f"{name} is read-only (3)", "vl and vtype are set by vsetvli")
             given = self._source(f"are written to {name}")
             new = given if kind == "csrrw" else old | given if kind == "csrrs" else old & ~given
-            if name != "vstart":
+            if name == "vstart":
+                self._state.vstart = new % self._state.vlen
+            else:
                 write_csr(self._state, name, new)
-            elif new % self._state.vlen:
-                message = f"`{self._word}` sets vstart to {new % self._state.vlen}; Lanescope models only vstart = 0"
-                self._hart.core.fail("unsupported", message, "leave the first lanes out with a mask")
         self._finish(old)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ....emulator.timing.scoreboard import FIRST_F
 from ...numerics.rounding import Rounding
 from ...rvv.encodings import Encoding
-from ...rvv.prototypes import Prototype, rows_of
+from ...rvv.prototypes import Prototype
 from ...rvv.table import M
 from ...rvv.types import SIZE, CType, PointerType, VectorType, mask_type
 from .registers import Group, RegisterFile
@@ -38,7 +38,7 @@ class Decoded:
         self.encoding = encoding
         self.vtype = vtype
         self.file = file
-        prototype = next(rows_of(encoding.stem))
+        prototype = encoding.example
         self.on_whole_registers = not prototype.instruction.has_intrinsic
         if not self.on_whole_registers:
             assert vtype is not None
@@ -66,6 +66,8 @@ class Decoded:
         self.mask = Group(file, 0, mask_type(prototype.base.ratio)) if masked else None
         self.inputs = [self._input(field, *operand) for field, operand in zip(fields, operands, strict=True)]
         self.destination = written and Group(file, written.first, written.type)
+        is_move = self.on_whole_registers and not prototype.instruction.moves_memory
+        self.copied = self.inputs[0].group if is_move else None
         self.scalar_destination = {"rd": word.field("rd"), "fd": FIRST_F + word.field("fd")}.get(encoding.syntax[0])
         self.mixes_widths = written is not None and any(
             written.overlaps(each) and written.type.sew != each.type.sew for each in sources
@@ -79,6 +81,16 @@ class Decoded:
         if (frm := self.hart.state.frm) > Rounding.NEAREST_AWAY:
             rule = f"frm is {frm}, which is reserved, even for a float instruction that does not round (10.1)"
             raise IllegalError(rule, "write a rounding mode from 0 to 4 to frm")
+
+    def check_vstart(self) -> None:
+        """For a vstart that is not 0."""
+        vstart, base, help = self.hart.state.vstart, self.prototype.base, "leave the first lanes out with a mask"
+        if not self.prototype.instruction.moves_memory:
+            raise IllegalError(f"vstart is {vstart}, and only loads and stores are sure to run from there (3.7)", help)
+        if base.is_mask:
+            self.hart.core.fail("unsupported", f"Lanescope does not model {self.word.name} with vstart = {vstart}")
+        if vstart >= (vlmax := self.file.vlen // base.ratio):
+            raise IllegalError(f"vstart is {vstart}, but the last lane is {vlmax - 1} (3.7)", help)
 
     def _input(self, field: str, parameter: str, c_type: CType) -> Input:
         number, hart = self.word.field(field), self.hart

@@ -1,5 +1,6 @@
 """Runs a decoded instruction: feeds registers to its definition, and follows their undefined bits."""
 
+from contextlib import nullcontext
 from functools import lru_cache, partial
 from typing import Any
 
@@ -11,22 +12,25 @@ from ...rvv.step import Step
 from ...rvv.tracking import Tracker
 from .decoded import Decoded
 from .destination import LENGTHS_REMEMBERED, Destination
+from .journal import RegisterSpace, Scribe
 from .recording import Recorder
 from .scalars import write_scalar
 from .transfers import Transfer
 
 # With one register as both sources, these give the same whatever it holds. Assembly uses them to make a constant.
 _CANCELLING = {
-    f"{name}.vv" for name in ("vsub", "vssub", "vssubu", "vmseq", "vmsne", "vmslt", "vmsltu", "vmsle", "vmsleu")
+    *(f"v{name}.vv" for name in ("xor", "sub", "ssub", "ssubu", "mseq", "msne", "mslt", "msltu", "msle", "msleu")),
+    *(f"vm{name}.mm" for name in ("xor", "xnor", "andn", "orn")),
 }
 
 
 class Execution:
-    def __init__(self, decoded: Decoded, pc: int) -> None:
+    def __init__(self, decoded: Decoded, pc: int, space: RegisterSpace | None) -> None:
         prototype, hart, word = decoded.prototype, decoded.hart, decoded.word
         instruction = prototype.instruction
         self._decoded = decoded
         self._recorder = Recorder(decoded, pc)
+        self._scribe = space and Scribe(decoded, space)
         self._hart, self._state, self._name = hart, hart.state, word.name
         self._shape, self._definition = instruction.shape, instruction.definition
         self._readers = [each.read for each in decoded.inputs]
@@ -38,13 +42,13 @@ class Execution:
         self._is_float = decoded.encoding.is_float
         self._loads_whole_bytes = word.name == "vlm.v"
         self._may_lower_vl = "new_vl" in prototype.form.operands
-        self._copied = decoded.inputs[0].group if decoded.on_whole_registers and not self._transfer else None
+        self._copied = decoded.copied
         self._cancels = word.name in _CANCELLING and word.field("vs1") == word.field("vs2")
         self._marks = decoded.file.marks
         self._needs = lru_cache(LENGTHS_REMEMBERED)(self._bits_that_matter)
 
     def run(self) -> None:
-        state, decoded, destination, transfer = self._state, self._decoded, self._destination, self._transfer
+        state, decoded, scribe, transfer = self._state, self._decoded, self._scribe, self._transfer
         if self._is_float:
             decoded.check_rounding_mode()
         vl = self._fixed_vl or state.vl
@@ -52,9 +56,28 @@ class Execution:
         step = Step(
             self._name, state, self._type, -(-vl // 8) * 8 if self._loads_whole_bytes else vl, active, state.floats
         )
-        if not vl and decoded.scalar_destination is None:  # Nothing is written, not even the tail (5.4).
-            self._recorder.emit(0, None)
+        if state.vstart:
+            decoded.check_vstart()
+        if vl <= state.vstart and decoded.scalar_destination is None:  # Nothing is written, not even the tail (5.4).
+            state.vstart = 0
+            self._recorder.emit(vl, None, None)
             return
+        if scribe is not None:
+            scribe.before(step)
+        result = self._resume(step) if state.vstart else self._execute(step)
+        lanes = scribe and scribe.after(step, result, transfer.parts if transfer else [])
+        self._recorder.emit(vl, transfer and transfer.span, lanes)
+
+    def _resume(self, step: Step) -> Any:
+        """Run a load or store from lane vstart on, as after a trap (3.7)."""
+        first, destination = self._state.vstart, self._decoded.destination
+        self._state.vstart = 0
+        step.active = (np.arange(step.vl) >= first) & (True if step.active is None else step.active)
+        with destination.keeping_below(first) if destination else nullcontext():
+            return self._execute(step)
+
+    def _execute(self, step: Step) -> Any:
+        decoded, destination, transfer = self._decoded, self._destination, self._transfer
         operands = [read() for read in self._readers]
         is_tracked = self._may_lower_vl or self._meets_undefined(step)
         tracker, sources = self._track(step, operands) if is_tracked else (None, [{}])
@@ -68,13 +91,14 @@ class Execution:
             destination.group.copy(result, self._copied)
         else:
             self._write(destination, step, operands, result, tracker)
-        self._recorder.emit(vl, transfer and transfer.span)
+        return result
 
     def _bits_that_matter(self, vl: int) -> list[tuple[int, int]]:
         """Register numbers, each with the bits that can have an effect at this vl."""
         decoded = self._decoded
         read = [(each.group, decoded.prototype.reach(each.parameter) or vl) for each in decoded.inputs if each.group]
-        read = [] if self._copied else read + [(decoded.mask, vl)] * (decoded.mask is not None)
+        read = [] if self._copied or self._cancels else read
+        read += [] if decoded.mask is None else [(decoded.mask, vl)]
         return [
             (number, bits)
             for group, lanes in read
@@ -94,19 +118,16 @@ class Execution:
     def _in_active_lanes(self, step: Step) -> bool:
         """Code that stays under one mask never meets the lanes that it left agnostic, and need not be tracked."""
         mask, active = self._decoded.mask, step.active
-        assert mask is not None and active is not None
+        assert active is not None
         groups = [each.group for each in self._decoded.inputs if each.group]
-        return mask.has_marks_in(mask.bits_below(step.vl)) or any(
+        return (mask is not None and mask.has_marks_in(mask.bits_below(step.vl))) or any(
             group.has_marks_in(group.bits_of_lanes(active)) for group in groups
         )
 
     def _track(self, step: Step, operands: list[Any]) -> tuple[Tracker, list[Planes]]:
         decoded, sources = self._decoded, list[Planes]()
-        seen: dict[tuple[int, object], Any] = {}
-        for position, each in enumerate(decoded.inputs):
+        for each in decoded.inputs:
             if each.group is not None:
-                # One register read twice is one operand, so that `vxor.vv v8, v8, v8` is defined.
-                operands[position] = seen.setdefault((each.group.first, each.group.type), operands[position])
                 sources.append({} if self._cancels else each.group.planes())
             elif each.scalar is not None and self._transfer is None:
                 sources.append(each.scalar.planes())

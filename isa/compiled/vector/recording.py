@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from ....emulator.events import Field, Operation
+from ....emulator.events import Field, Lanes, Operation
 from ....emulator.timing.in_order import Demand
 from ....emulator.timing.scoreboard import FIRST_V, VectorWork
 from ...rvv.recording import demand_of
 from .decoded import Decoded
+from .transfers import Span
 from .words import Word
 
 CONFIGURE = Demand("configure", 1, 1)
@@ -51,6 +52,6 @@ class Recorder:
         else:
             self._writes = (decoded.scalar_destination,) if decoded.scalar_destination else ()
 
-    def emit(self, vl: int, memory: tuple[int, int] | None) -> None:
+    def emit(self, vl: int, memory: Span | None, lanes: Lanes | None) -> None:
         work = VectorWork(self._demand, vl, self._reads, self._writes, memory)
-        self._emit(self._operation, work, (*self._details, vl) if self._takes_vl else self._details)
+        self._emit(self._operation, work, (*self._details, vl) if self._takes_vl else self._details, lanes)

@@ -1,6 +1,7 @@
 """The 32 vector registers, their undefined bits, and typed views of groups of them (4, 5.2)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -92,6 +93,19 @@ class Group:
         """Write the lanes of a group of the same size, and take over its marks."""
         self.write(whole_lanes)
         self.file.marks[self.first : self.numbers.stop] = self.file.marks[source.first : source.numbers.stop]
+
+    @contextmanager
+    def keeping_below(self, lane: int) -> Iterator[None]:
+        """Put back the lanes before `lane`, and their marks, whatever is written meanwhile."""
+        marks = self.file.marks
+        lanes, old = self.whole_lanes()[..., :lane].copy(), marks[self.first : self.numbers.stop]
+        yield
+        written = self.whole_lanes()
+        written[..., :lane] = lanes
+        self.write(written)
+        for number, before, kept in zip(self.numbers, old, self.bits_below(lane), strict=True):
+            parts = [(origin, bits & kept) for origin, bits in before.parts]
+            marks[number] = Marks.of(parts + [(origin, bits & ~kept) for origin, bits in marks[number].parts])
 
     def bits_below(self, lane: int) -> Bits:
         """The bits of the lanes before `lane`."""

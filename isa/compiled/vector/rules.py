@@ -1,5 +1,6 @@
 """The rules that make a word legal under a vtype. Numbers in brackets are sections of the specification."""
 
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ _APART = {
     "vmsof": "15.6",
     "viota": "15.8",
 }
+# These reach lane 0 of a single register (16.1, 16.2).
+_IGNORING_LMUL = ("vmv.x.s", "vmv.s.x", "vfmv.f.s", "vfmv.s.f")
 # Extensions that Lanescope does not model, by the funct3 and funct6 of their words.
 _NOT_MODELLED = {
     ((0, 3, 4), (0b000001, 0b010100, 0b010101, 0b110101)): "Zvbb",
@@ -59,10 +62,12 @@ class Operand(NamedTuple):
         return "the mask v0" if self.field == "v0" else f"{self.field} ({registers})"
 
 
+@cache
 def prototype_under(encoding: Encoding, vtype: Vtype) -> Prototype:
     """The row's types under this vtype. There are none if an operand would be too wide, too narrow or too long."""
     sew = encoding.element_bits or vtype.sew
-    fitting = rows_of(encoding.stem, lambda base: base.ratio == vtype.ratio and (base.is_mask or base.sew == sew))
+    ratio = sew if encoding.name in _IGNORING_LMUL else vtype.ratio
+    fitting = rows_of(encoding.stem, lambda base: base.ratio == ratio and (base.is_mask or base.sew == sew))
     prototype = min(fitting, key=lambda each: each.base.element.is_float, default=None)
     if prototype is None:
         raise _why_no_types(encoding, vtype, sew)

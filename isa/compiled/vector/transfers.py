@@ -14,6 +14,9 @@ from .decoded import Decoded
 
 _ADDRESSES = 1 << 64
 
+# The lowest address touched, and one past the highest.
+Span = tuple[int, int]
+
 
 class Transfer:
     """After `run`, `parts` has a step for each array that was touched, and `span` the range of addresses."""
@@ -21,7 +24,7 @@ class Transfer:
     def __init__(self, decoded: Decoded) -> None:
         instruction, base = decoded.prototype.instruction, decoded.prototype.base
         self.parts: list[Step] = []
-        self.span: tuple[int, int] | None = None
+        self.span: Span | None = None
         self._shape, self._definition = instruction.shape, instruction.definition
         self._memory = decoded.hart.memory
         self._launch = decoded.hart.core.launch

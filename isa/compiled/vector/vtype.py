@@ -1,6 +1,7 @@
 """The fields of the vtype CSR (3.4)."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...rvv.types import ELEN
@@ -15,6 +16,7 @@ class Vtype(NamedTuple):
     keeps_masked: bool
 
     @classmethod
+    @lru_cache(maxsize=512)
     def of(cls, bits: int) -> "Vtype | None":
         """None if a field has a reserved value."""
         vlmul, vsew = bits & 0b111, bits >> 3 & 0b111
