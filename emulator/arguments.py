@@ -1,6 +1,7 @@
 """Turns the arguments of a run into what the kernel receives."""
 
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,14 @@ from attrs import evolve
 
 from .memory import AddressSpace, Buffer
 from .pointers import Pointer, is_table, resolve, table_of
+
+
+class ForeignKernel(ABC):
+    """A kernel that is not written in Python, and so has its own rules for arguments."""
+
+    @abstractmethod
+    def name_arguments(self, args: tuple[Any, ...]) -> list[str]:
+        """A name for each argument. Raises `TypeError` or `ValueError` if the kernel cannot take them."""
 
 
 def kernel_name(kernel: Callable[..., Any]) -> str:
@@ -25,11 +34,17 @@ def bind_arguments(kernel: Callable[..., Any], args: tuple[Any, ...], addresses:
     return tuple(binder.bind(name, arg) if _is_any_table(arg) else bound[i] for i, (name, arg) in enumerate(named))
 
 
+def bind_argument(name: str, arg: Any, addresses: AddressSpace) -> Any:
+    return _Binder(addresses).bind(name, arg)
+
+
 def _is_any_table(arg: Any) -> bool:
     return isinstance(arg, list) or (isinstance(arg, Pointer) and resolve(arg)[0].targets is not None)
 
 
 def parameter_names(kernel: Callable[..., Any], args: tuple[Any, ...]) -> list[str]:
+    if isinstance(kernel, ForeignKernel):
+        return kernel.name_arguments(args)
     if not callable(kernel):
         raise TypeError(f"a kernel must be a function, not {type(kernel).__name__}")
     if inspect.isgeneratorfunction(kernel) or inspect.iscoroutinefunction(kernel):

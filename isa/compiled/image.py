@@ -2,13 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...emulator.sites import Site
 
 if TYPE_CHECKING:
     from .elf.debug_info import DebugInfo
+
+MISSING_SECTION = ".missing"  # Holds a stand-in for each name that nothing defines.
 
 
 class Segment(NamedTuple):
@@ -49,7 +51,7 @@ class Image:
         self._frames: dict[int, tuple[tuple[str, Site], ...]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Image, (self.elf, self.name)
+        return image_of, (self.elf, self.name)
 
     def __deepcopy__(self, memo: Any) -> "Image":
         return self
@@ -92,3 +94,9 @@ class Image:
         """The user's line. Code that has none gets line 0 of a file named after its function, such as "<memcpy>"."""
         frames = self.frames_at(pc)
         return frames[0][1] if frames else Site(f"<{self.function_at(pc) or self.name}>", 0, "")
+
+
+@lru_cache(maxsize=16)
+def image_of(elf: bytes, name: str) -> Image:
+    """Reading debug information takes longer than a small run, so a program built or sent twice is read once."""
+    return Image(elf, name)

@@ -10,7 +10,8 @@ from elftools.dwarf.ranges import BaseAddressEntry
 from elftools.elf.elffile import ELFFile
 
 from ....emulator.sites import Site
-from .entries import Entry, attribute, qualified_name, text_of
+from .c_types import CType, read_type
+from .entries import Entry, attribute, fixed_address, qualified_name, text_of, type_of
 from .layout import reading
 from .sources import Sources, is_library
 
@@ -26,11 +27,20 @@ class _Scope(NamedTuple):
     inlined: list["_Scope"]
 
 
+class Variable(NamedTuple):
+    """One that has a fixed address: a global, or a function's static."""
+
+    name: str
+    address: int
+    type: CType
+
+
 class DebugInfo:
     """`functions` holds the DWARF entry of each of the user's functions, by address."""
 
     def __init__(self, elf: bytes, name: str) -> None:
         self.functions: dict[int, Entry] = {}
+        self.variables: list[Variable] = []
         self._sources = Sources()
         self._rows: dict[int, Place] = {}
         self._scopes: dict[int, _Scope] = {}
@@ -46,6 +56,11 @@ class DebugInfo:
     def name_at(self, address: int) -> str:
         """That of the function which starts at `address`, as its source spells it, or ""."""
         return qualified_name(self.functions[address]) if address in self.functions else ""
+
+    def is_assembly_at(self, pc: int) -> bool:
+        row = bisect_right(self._row_starts, pc) - 1
+        file = self._rows[self._row_starts[row]][0] if row >= 0 else None
+        return file is not None and file.lower().endswith((".s", ".sx", ".asm"))
 
     def frames_at(self, pc: int) -> list[tuple[str, Site]]:
         """As `Image.frames_at`, but a function's name is "" if only the symbol table knows it."""
@@ -100,6 +115,9 @@ class DebugInfo:
                     file, line = (attribute(entry, f"DW_AT_call_{part}", 0) for part in ("file", "line"))
                     call = (files[file], line) if line else (None, 0)
                     yield _Scope(entry, ranges, call, list(self._scopes_in(entry, files)))
+            elif entry.tag == "DW_TAG_variable":
+                if text_of(entry) and (address := fixed_address(entry)):
+                    self.variables.append(Variable(text_of(entry), address, read_type(type_of(entry))))
             elif entry.tag in ("DW_TAG_namespace", "DW_TAG_lexical_block"):
                 yield from self._scopes_in(entry, files)
 

@@ -4,9 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from elftools.dwarf.dwarf_expr import DWARFExprParser
+
 Entry = Any  # A pyelftools DIE.
 
 _LONGEST_CHAIN = 8
+_ADDRESS_OPERATIONS = (0x03, 0xA1)  # DW_OP_addr and DW_OP_addrx
 _SCOPES = ("DW_TAG_namespace", "DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type")
 
 
@@ -41,3 +44,22 @@ def qualified_name(entry: Entry) -> str:
     while (declaration := declaration.get_parent()) is not None and declaration.tag in _SCOPES:
         names.append(text_of(declaration))
     return "::".join(filter(None, reversed(names)))
+
+
+def fixed_address(variable: Entry) -> int:
+    """0 unless the variable lies in static memory."""
+    location = variable.attributes.get("DW_AT_location")
+    if (
+        location is None
+        or not isinstance(location.value, list)
+        or not location.value[:1]
+        or location.value[0] not in _ADDRESS_OPERATIONS
+    ):
+        return 0
+    first, *rest = DWARFExprParser(variable.cu.structs).parse_expr(location.value)
+    address = (
+        variable.dwarfinfo.get_addr(variable.cu, first.args[0]) if first.op_name == "DW_OP_addrx" else first.args[0]
+    )
+    # Compilers merge small variables into one block.
+    is_plain = all(each.op_name == "DW_OP_plus_uconst" for each in rest)
+    return address + sum(each.args[0] for each in rest) if address and is_plain else 0

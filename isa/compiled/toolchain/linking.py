@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..elf.layout import linkage_of, names_in
+from ..image import MISSING_SECTION
 from .cache import Product, cached, digest
 from .compilers import Compiler, run_tool
 from .compiling import assemble_text, compile_file, is_for_the_linker
-
-MISSING_SECTION = ".missing"
 
 _RUNTIME = Path(__file__).with_name("runtime")
 _RUNTIME_FLAGS = ("-march=rv64gc", "-g0", "-ffreestanding", "-fno-stack-protector")

@@ -2,13 +2,12 @@
 
 import os
 import sys
-from functools import lru_cache
 from pathlib import Path
 
 from attrs import frozen
 
 from ..elf.layout import MAGIC
-from ..image import Image
+from ..image import Image, image_of
 from .compilers import find_compiler
 from .compiling import compile_file, language_of
 from .linking import link
@@ -26,7 +25,7 @@ class Recipe:
 
     @property
     def sources(self) -> list[str]:
-        return [path for path in self.paths if language_of(path) and not is_elf(path)]
+        return [path for path in self.paths if language_of(path) and not (os.path.isfile(path) and is_elf(path))]
 
     def make(self, additions: dict[str, str] | None = None) -> Image:
         """`additions` is code to put at the end of some sources. Without it, warnings go to standard error."""
@@ -38,9 +37,16 @@ class Recipe:
         products = [compile_file(compiler, path, self.flags, (additions or {}).get(path, "")) for path in self.paths]
         products.append(link(compiler, [product.data for product in products], self.flags))
         for product in products:
-            if product.messages and not additions:
+            if product.messages and additions is None:
                 print(product.messages, file=sys.stderr)
-        return _image(products[-1].data, os.path.basename(self.paths[0]))
+        return image_of(products[-1].data, os.path.basename(self.paths[0]))
+
+    def still_gives(self, image: Image) -> bool:
+        """Whether the sources are as they were."""
+        try:
+            return self.make({}).elf == image.elf
+        except (OSError, ValueError):
+            return False
 
     def _ready_made(self) -> Image:
         path = next(path for path in self.paths if path not in self.sources)
@@ -48,7 +54,7 @@ class Recipe:
             raise ValueError(f"{path} is already built, so it takes no other files, flags or compiler")
         if os.path.getsize(path) > _MOST_ELF_BYTES:
             raise ValueError(f"{path} is too large: an ELF file may have {_MOST_ELF_BYTES} bytes")
-        return _image(Path(path).read_bytes(), os.path.basename(path))
+        return image_of(Path(path).read_bytes(), os.path.basename(path))
 
 
 def is_elf(path: str | os.PathLike[str]) -> bool:
@@ -67,9 +73,3 @@ def _check_input(path: str) -> None:
     if not language_of(path) and not is_elf(path):
         expected = "" if suffix == ".elf" else ", nor named as a source is (.c, .cpp, .cc, .S, .s)"
         raise ValueError(f"{path} is not an ELF file{expected}")
-
-
-@lru_cache(maxsize=16)
-def _image(elf: bytes, name: str) -> Image:
-    """Reading debug information takes longer than a small run, so a program built twice is read once."""
-    return Image(elf, name)

@@ -1,0 +1,146 @@
+"""Compiled code as kernels for `Machine.run`."""
+
+import io
+import os
+from typing import Any
+
+import numpy as np
+from attrs import evolve, frozen
+
+from ....emulator.arguments import ForeignKernel
+from ....emulator.memory import AddressSpace
+from ..elf.c_types import VOID, CType, signature_of, type_for_dtype
+from ..image import Image
+from ..scalar.registers import A0
+from ..system.calls import Exit
+from ..system.files import Surroundings
+from ..system.loading import MOST_ARGUMENT_BYTES
+from ..system.process import new_process
+from .arguments import ArgumentError, type_given
+from .call import Call, Target
+
+
+def target_at(image: Image, address: int, name: str) -> Target:
+    entry = image.debug.functions.get(address)
+    return Target(image.debug.name_at(address) or name, address, entry and signature_of(entry))
+
+
+@frozen(eq=False, repr=False)
+class Function(ForeignKernel):
+    """A function of a program, or several overloads among which the arguments choose."""
+
+    _image: Image
+    _name: str
+    _addresses: tuple[int, ...]
+    _returns: tuple[np.dtype | None] | None = None
+
+    @property
+    def __name__(self) -> str:
+        return self._name
+
+    def returning(self, dtype: Any) -> "Function":
+        """The same kernel, for assembly that returns this NumPy type (or None) and not a 64-bit integer."""
+        if any(each.signature for each in self._targets()):
+            raise ValueError(f"`{self._name}` has a signature, which says what it returns")
+        return evolve(self, returns=(None if dtype is None else np.dtype(dtype),))
+
+    def address_in(self, image: Image) -> int | None:
+        return self._addresses[0] if len(self._addresses) == 1 and image.elf == self._image.elf else None
+
+    def name_arguments(self, args: tuple[Any, ...]) -> list[str]:
+        return [name for name, _ in self._choose(args, AddressSpace())[1].parameters]
+
+    def __call__(self, *args: Any) -> Any:
+        with new_process(self._name, self._image, Surroundings()) as process:
+            call = self._call(self._choose(args, AddressSpace())[0], args, process.core.launch.addresses)
+            try:
+                result = call.run(process, process.start([os.fsencode(self._image.name)], wants_main=False))
+            except Exit as stop:
+                process.core.fail(
+                    "trap", f"`{self._name}` does not return: the program exits with status {stop.status}"
+                )
+            process.end(0)
+            return result
+
+    def __repr__(self) -> str:
+        return f"<compiled {' or '.join(each.spelled for each in self._targets())}>"
+
+    def _targets(self) -> list[Target]:
+        return [target_at(self._image, address, self._name) for address in self._addresses]
+
+    def _call(self, target: Target, args: tuple[Any, ...], addresses: AddressSpace) -> Call:
+        result = self._returns and (VOID if self._returns[0] is None else type_for_dtype(self._returns[0]))
+        return Call(self._image, target, args, result, addresses)
+
+    def _choose(self, args: tuple[Any, ...], addresses: AddressSpace) -> tuple[Target, Call]:
+        fitting, refusals = list[tuple[int, Target, Call]](), []
+        for target in self._targets():
+            try:
+                call = self._call(target, args, addresses)
+            except ArgumentError as refusal:
+                refusals.append(f"cannot call {target.spelled}: {refusal}")
+            else:
+                merit = sum(_likeness(kind, value) for (_, kind), value in zip(call.parameters, args, strict=True))
+                fitting.append((merit, target, call))
+        if not fitting:
+            raise ArgumentError("\n".join(refusals))
+        best = [each[1:] for each in fitting if each[0] == max(merit for merit, _, _ in fitting)]
+        if len(best) > 1:
+            choices = " or ".join(f'"{target.spelled}"' for target, _ in best)
+            raise ArgumentError(f"the arguments suit more than one `{self._name}`; ask the program for {choices}")
+        return best[0]
+
+
+def _likeness(kind: CType, value: Any) -> int:
+    """2 for the very type, and 1 for its kind. A Python integer is an int, and a Python float a double."""
+    if kind.kind == "pointer":
+        return 2 * (kind.target.dtype is not None and kind.target.dtype == getattr(value, "dtype", "V1"))
+    if not isinstance(value, int | float | np.generic):
+        return 0
+    given = type_given("", np.bool_(value) if isinstance(value, bool) else value)
+    dtype = np.dtype(np.int32) if type(value) is int else given.dtype
+    return (given.kind == kind.kind) + (kind.dtype is not None and kind.dtype == dtype)
+
+
+@frozen(eq=False, repr=False)
+class Main(ForeignKernel):
+    """A whole program. Its arguments are the words of its command line, and its result is its exit status."""
+
+    image: Image
+    surroundings: Surroundings
+    stdin: bytes | None = None
+
+    @property
+    def __name__(self) -> str:
+        return self.image.name
+
+    def name_arguments(self, args: tuple[Any, ...]) -> list[str]:
+        self._command_line(args)
+        return [f"argv[{index}]" for index in range(1, len(args) + 1)]
+
+    def __call__(self, *args: Any) -> int:
+        surroundings = self.surroundings
+        if self.stdin is not None:
+            surroundings = surroundings._replace(read=io.BytesIO(self.stdin).read)
+        with new_process("main", self.image, surroundings) as process:
+            try:
+                hart = process.start(self._command_line(args), wants_main=True)
+                hart.call(self.image.symbols["main"] if process.is_in_main else self.image.entry)
+            except Exit as stop:
+                return stop.status
+            if not process.is_in_main:
+                hart.core.fail(
+                    "out-of-bounds", "`_start` returns, but nothing called it", "end it with the system call exit (93)"
+                )
+            return process.end(hart.use(A0, "are the exit status", 0xFF) & 0xFF)
+
+    def __repr__(self) -> str:
+        return f"<compiled program {self.image.name}>"
+
+    def _command_line(self, args: tuple[Any, ...]) -> list[bytes]:
+        if not all(isinstance(each, str | bytes | os.PathLike) for each in args):
+            raise ArgumentError("`main` takes the words of its command line, as strings")
+        words = [os.fsencode(each) for each in (self.image.name, *args)]
+        if sum(len(each) + 9 for each in words) > MOST_ARGUMENT_BYTES or any(b"\0" in each for each in words):
+            raise ArgumentError(f"a command line may have {MOST_ARGUMENT_BYTES} bytes, none of them zero")
+        return words

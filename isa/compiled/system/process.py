@@ -1,0 +1,180 @@
+"""One run of a program: its memory, its hart, and the C library's start and end."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from random import Random
+from typing import Any, NoReturn
+
+from attrs import evolve
+
+from ....emulator.core import Core, current_state
+from ....emulator.launch import Launch
+from ....emulator.memory import Buffer
+from ....emulator.sites import user_frame
+from ....emulator.undefined import Origin
+from ...rvv.state import VectorState
+from ..hart import Hart
+from ..image import Image
+from ..memory import GuestMemory
+from ..scalar.registers import A0, GP, SP, TP
+from . import loading
+from .calls import Exit, answer
+from .files import Files, Surroundings
+from .heap import Heap
+
+_LONGEST_MESSAGE = 1000
+
+
+class _ReachedMain(BaseException):
+    pass
+
+
+class _Aside(Launch):
+    """For what the C library does before and after `main`: checked like the rest, but not timed or recorded."""
+
+    def __init__(self, launch: Launch) -> None:
+        super().__init__(launch.chip, evolve(launch.options, record="none"), 1)
+        self.marks = launch.marks
+        self.add_finding = launch.add_finding
+        self.add_last_finding = launch.add_last_finding
+
+
+class Process:
+    """`is_in_main` says that the start-up code has run, and that the registers are as `main` would find them."""
+
+    def __init__(self, core: Core, image: Image, surroundings: Surroundings) -> None:
+        self.core = core
+        self.image = image
+        self.memory = GuestMemory(core.launch)
+        self.heap = Heap(self)
+        self.files = Files(surroundings)
+        self.random = Random(0)
+        self.is_in_main = False
+        self._own: dict[int, Buffer] = {}
+        self._variables: list[loading.Mapping] = []
+        self._registers = [0] * 32
+        self._frm = 0
+
+    def map(self, buffer: Buffer, address: int, is_stack: bool = False, unwritten: Origin | None = None) -> None:
+        """Memory that ends with the program, so that undefined data left there is no result."""
+        self._own[address] = buffer
+        self.memory.map(buffer, address, is_stack, unwritten)
+
+    def unmap(self, address: int) -> None:
+        del self._own[address]
+        self.memory.unmap(address)
+
+    def string_at(self, address: int, what: str, most: int) -> bytes:
+        buffer, offset = self.memory.locate(address, 1, what)
+        length = len(buffer.bytes[max(offset, 0) :][:most].tobytes().partition(b"\0")[0])
+        return self.memory.read(address, length + 1, what)[:-1]
+
+    def start(self, arguments: Sequence[bytes], wants_main: bool) -> Hart:
+        self._aside(partial(self._load, arguments, wants_main))
+        if (journal := self.core.journal) is not None:
+            for address, buffer in [*self._own.items(), *((address, each) for each, address in self._variables)]:
+                journal.space_of(buffer, address=address)
+        self.hart = self._new_hart(self.core)
+        return self.hart
+
+    def end(self, status: int) -> int:
+        """Run `exit`, which destroys global objects and flushes streams. Gives the program's final status."""
+
+        def leave(core: Core) -> None:
+            hart = self._new_hart(core)
+            hart.write(A0, status)
+            hart.call(self.image.symbols["exit"])
+
+        try:
+            if self.is_in_main:
+                self._aside(leave)
+        except Exit as stop:
+            return stop.status
+        return status & 0xFF
+
+    def release(self) -> None:
+        self.files.close_all()
+        for buffer in self._own.values():
+            self.core.launch.marks.clear(buffer, slice(0, buffer.bytes.size))
+
+    def _aside(self, action: Callable[[Core], None]) -> None:
+        core = Core(_Aside(self.core.launch), 0, 0, lambda: None)
+        core.execute(action, (core,))
+
+    def _load(self, arguments: Sequence[bytes], wants_main: bool, core: Core) -> None:
+        image, registers = self.image, self._registers
+        for buffer, address in loading.static_memory(image):
+            self.map(buffer, address)
+            self._variables += loading.variables_in(image, buffer, address)
+        for buffer, address in self._variables:
+            self.memory.map(buffer, address)
+        stack, registers[SP] = loading.first_stack(image, arguments, self.random.randbytes(16))
+        self.map(*stack, is_stack=True)
+        registers[GP] = image.symbols.get("__global_pointer$", 0)
+        if image.layout.thread_data is not None:
+            thread_data, registers[TP] = loading.thread_memory(image)
+            self.map(*thread_data)
+        names = image.symbols.keys()
+        has_work = wants_main or image.layout.sections.get(".init_array")
+        if {"main", "exit"} <= names and ("__libc_start_main" in names or (has_work and "start_main" in names)):
+            hart = self._new_hart(core)
+            hart.hooks[image.symbols["main"]] = _stop_at_main
+            with suppress(_ReachedMain):
+                hart.call(image.entry)
+            self._registers, self._frm, self.is_in_main = hart.x, hart.state.frm, True
+
+    def _new_hart(self, core: Core) -> Hart:
+        hart = Hart(core, self.image, self.memory)
+        for number, value in enumerate(self._registers):
+            if value and (number in (SP, GP, TP) or A0 <= number <= A0 + 2):
+                hart.write(number, value)
+        hart.state.set_frm(self._frm)
+        hart.on_ecall = partial(answer, self)
+        symbols, stoppers = self.image.symbols, self._stoppers()
+        heap = self.heap.hooks()
+        # A program may bring an allocator of its own.
+        for name, hook in (heap | stoppers).items():
+            if name in symbols and not self.image.is_user_code(symbols[name]):
+                hart.hooks[symbols[name]] = hook
+        for each in loading.missing_names(self.image):
+            hart.hooks[each.address] = partial(_refuse_missing, each.name)
+        return hart
+
+    def _stoppers(self) -> dict[str, Callable[[Hart], None]]:
+        def failed(register: int, hart: Hart) -> NoReturn:
+            text = self.string_at(hart.x[register], "assert", _LONGEST_MESSAGE).decode(errors="replace")
+            hart.core.fail("trap", f"assertion `{text}` failed")
+
+        return {
+            "abort": lambda hart: hart.core.fail("trap", "the program calls abort"),
+            "__assert_fail": partial(failed, A0),
+            "__assert_func": partial(failed, A0 + 3),
+            "__stack_chk_fail": lambda hart: hart.core.fail("out-of-bounds", "a local array was overrun"),
+        }
+
+
+def _stop_at_main(hart: Hart) -> NoReturn:
+    raise _ReachedMain
+
+
+def _refuse_missing(name: str, hart: Hart) -> NoReturn:
+    help = "give `build` the file that defines it, as well"
+    hart.core.fail("unsupported", f"the program calls `{name}`, which no source or library defines", help)
+
+
+@contextmanager
+def new_process(name: str, image: Image, surroundings: Surroundings) -> Iterator[Process]:
+    """For the kernel `name`, on the running core."""
+    core = current_state(VectorState, f"the compiled function `{name}`").core
+    caller: Any = user_frame(Core.execute.__code__)
+    if caller is not None and not caller.f_globals.get("__name__", "").startswith(
+        __name__.partition(".")[0] + ".tools."
+    ):
+        help = "give it to `machine.run` itself; functools.partial can fix some of its arguments"
+        core.fail("unsupported", f"a Python kernel cannot call the compiled function `{name}`", help)
+    process = Process(core, image, surroundings)
+    try:
+        yield process
+    finally:
+        process.release()
