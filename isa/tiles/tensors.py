@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ...emulator.core import fail
+from ...emulator.journal import Journal, Place, Text
 from ...emulator.pointers import Pointer, as_pointer, resolve
 from .arguments import element_type, integers, refuse
 from .program.block import Block
@@ -70,7 +71,17 @@ class Tensor:
         return self._place.shape[MOST_AXES - len(self._shape) :]
 
     def __repr__(self) -> str:
-        return f"<Tensor of {self.dtype}, shape {self.shape}, valid {self.valid_shape}>"
+        place = self._place
+        where = f"in `{place.name}`" if isinstance(place, Window) else f"from {place.name}, not yet computed"
+        return f"<Tensor of {self.dtype}, shape {self.shape}, valid {self.valid_shape}, {where}>"
+
+    def _recorded_as(self, journal: Journal) -> Place | Text:
+        """Its elements can be shown if they lie end to end in global memory."""
+        window = self._place
+        if not isinstance(window, Window) or not window.is_dense():
+            return Text(repr(self))
+        place = window.start._recorded_as(journal)
+        return place._replace(end=place.offset + math.prod(window.shape) * self.dtype.itemsize)
 
     def __bool__(self) -> NoReturn:
         refuse("Tensor", "a tensor cannot decide a branch", "use Where, and join conditions with &, | and ~")

@@ -45,6 +45,10 @@ class Window(NamedTuple):
     def allocation(self) -> np.ndarray:
         return resolve(self.start)[0].allocation
 
+    def is_dense(self) -> bool:
+        """Whether its elements lie end to end."""
+        return sum((n - 1) * stride for n, stride in zip(self.shape, self.strides, strict=True)) < math.prod(self.shape)
+
     def part(self, box: Box) -> "Window":
         distance = sum(offset * stride for offset, stride in zip(box.offsets, self.strides, strict=True))
         return Window(self.start + distance, box.shape, self.strides)

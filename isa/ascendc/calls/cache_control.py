@@ -127,8 +127,9 @@ def DataSyncBarrier(op: Instruction, arg0: MemDsbT) -> None:
 def ReadGmByPassDCache(op: Instruction, addr: Pointer) -> int:
     """The integer at addr, read from global memory itself"""
     value = op.operands["value"] = op.read(_element(op, addr))[0]
+    given = op.give(value)
     op.record(ScalarAccess())
-    return int(value)
+    return given
 
 
 @call(SCALAR, only_on=ARCHITECTURE_910B)

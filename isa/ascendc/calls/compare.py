@@ -49,7 +49,7 @@ class CompareMask(Register):
     """`compared_under` is the vector mask of the last Compare into it."""
 
     def __init__(self, state: VectorCore) -> None:
-        super().__init__("cmpMask", MASK_BITS // 8)
+        super().__init__("cmpMask", MASK_BITS // 8, holds_bits=True)
         self.compared_under: int | None = None
 
     def held(self, op: Instruction) -> Data:
@@ -98,7 +98,7 @@ def _(op: Instruction, request: Request, src0: LocalTensor, src1: LocalTensor, c
     every_bit = Sweep(MASK_BITS, 1, mask=sum(1 << lane for lane in sweep.positions[1].tolist()))
     register = op.state.part(CompareMask)
     op.keep(register, packed(every_bit.spread(truths, False)))
-    register.compared_under = op.state.mask
+    register.compared_under, op.is_lanewise = op.state.mask, True
     op.record_repeats(1, dtype.itemsize)
 
 
@@ -121,21 +121,23 @@ def _compare_to_tensor(
     request.show(op, sweep)
     regions = [sweep.region(source) for source in request.operands(dst=dst, **tensors)[1:]]
     sides = [*map(op.fetch, regions), *(Data(np.array(op.scalar("src1Scalar", value, dtype))) for value in scalar)]
-    written = Region("dst", retyped(dst, BYTE), sweep.count // 8)
+    written = Region("dst", retyped(dst, BYTE), sweep.count // 8, holds_bits=True)
     for region in regions:
         if address_of(region.tensor) != address_of(dst):
             forbid_overlap(op, written, region)
+    op.is_lanewise = True
     op.write(written, packed(lane_by_lane(_RELATIONS[mode], *sides)))
     op.record_repeats(repeats, dtype.itemsize)
 
 
 def _register_in(name: str, tensor: LocalTensor) -> Region:
-    return Region(name, retyped(tensor, BYTE), MASK_BITS // 8, alignment=16)
+    return Region(name, retyped(tensor, BYTE), MASK_BITS // 8, alignment=16, holds_bits=True)
 
 
 @call(on_every_chip=True)
 def GetCmpMask(op: Instruction, dst: LocalTensor) -> None:
     """Store the 128 bits of the compare mask"""
+    op.is_lanewise = True
     op.write(_register_in("dst", dst), op.state.part(CompareMask).held(op))
     op.record_repeats(1, 2)
 
@@ -143,5 +145,6 @@ def GetCmpMask(op: Instruction, dst: LocalTensor) -> None:
 @call(on_every_chip=True)
 def SetCmpMask(op: Instruction, src: LocalTensor) -> None:
     """Load the 128 bits of the compare mask, for the forms of Select that take no mask argument"""
+    op.is_lanewise = True
     op.keep(op.state.part(CompareMask), op.fetch(_register_in("src", src)).copy())
     op.record_repeats(1, 2)

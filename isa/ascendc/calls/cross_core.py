@@ -67,6 +67,11 @@ class _Counts:
     def of(self, flag: int) -> str:
         return f"sets: {self.sets[flag]}; waits: {self.waits[flag]}"
 
+    def show(self) -> None:
+        """Each flag that this block has set more often than it has waited for it."""
+        if (recorder := self._state.recorder) is not None:
+            recorder.display.show("cross_core_flags", ", ".join(map(str, sorted(self.sets - self.waits))) or "none")
+
     def _report_leftovers(self) -> None:
         for flag in self.sets - self.waits:
             message = f"cross-core flag {flag} is still set when the kernel ends, and would leak into the next one"
@@ -110,6 +115,7 @@ def _set(op: Instruction, flag: int, pipe: str) -> None:
         message = f"the counter of flag {flag} would pass {HIGHEST_COUNT}, which stops the chip\n{counts.of(flag)}"
         op.fail("flags", message, "call CrossCoreWaitFlag before setting it again")
     op.pipe = pipe
+    counts.show()
     op.record(Signal(notice.handover.moment))
 
 
@@ -128,6 +134,7 @@ def _wait(op: Instruction, flag: int, what: str, help: str) -> None:
     this_round.waits += 1
     if this_round.waits == blocks:
         del rounds[key]
+    counts.show()
     take_over(op, this_round.sets.values())
 
 

@@ -109,7 +109,7 @@ class _Rounds:
         return values if self.kind is ReduceType.SUM else with_indices(values, lanes)
 
     def _keep(self, start: int, results: np.ndarray) -> Region:
-        region = Region("sharedTmpBuffer", self.work, results.nbytes, start)
+        region = Region("sharedTmpBuffer", self.work, results.nbytes, start, is_by_product=True)
         self.op.write(region, work_results(self.op, results))
         return region
 
@@ -246,7 +246,7 @@ GetAccVal = GetReduceRepeatSumSpr.old_name("GetAccVal")
 GetReduceMaxMinCount = GetReduceRepeatMaxMinSpr.old_name("GetReduceMaxMinCount")
 
 
-def _read_register(op: Instruction, dtype: np.dtype, register: Register, source: str) -> np.ndarray:
+def _read_register(op: Instruction, dtype: np.dtype, register: Register, source: str) -> list[Any]:
     op.require_types(dtype)
     held = op.recall(register)
     if held is None:
@@ -254,5 +254,6 @@ def _read_register(op: Instruction, dtype: np.dtype, register: Register, source:
     if held.values.dtype != dtype:
         op.fail("bad-argument", f"T is {dtype}, but the reduction was of {held.values.dtype}")
     op.use(held.lane_marks(), "gives the result of a reduction over undefined data")
+    scalars = [op.give(held.values[0]), *held.values[1:]]
     op.record(ScalarAccess(VECTOR))
-    return held.values
+    return scalars

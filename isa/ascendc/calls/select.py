@@ -49,7 +49,7 @@ def _(
 ) -> None:
     _require_tensor_mode(op, selMode)
     if selMode is SELMODE.VSEL_CMPMASK_SPR:
-        op.keep(op.state.part(CompareMask), op.fetch(Region("selMask", _bits_in(op, selMask), _REGISTER_BYTES)).copy())
+        op.keep(op.state.part(CompareMask), op.fetch(_bits_in(op, selMask, _REGISTER_BYTES)).copy())
     else:
         _leave_in_compare_mask(op, np.uint32(address_of(selMask)))
     bits = None if selMode is SELMODE.VSEL_CMPMASK_SPR else selMask
@@ -122,7 +122,7 @@ def _select(
         packed, numbers = op.state.part(CompareMask).held(op), lane
     else:
         numbers = repeat * sweep.lanes + lane
-        packed = op.fetch(Region("selMask", _bits_in(op, bits), int(numbers[-1]) // 8 + 1 if numbers.size else 0))
+        packed = op.fetch(_bits_in(op, bits, int(numbers[-1]) // 8 + 1 if numbers.size else 0))
     written, regions = sweep.region(dst), [sweep.region(source) for source in sources]
     choices = [*map(op.fetch, regions), *scalar]
     for source, region in zip(sources, regions, strict=True):
@@ -133,10 +133,10 @@ def _select(
     op.record_repeats(sweep.repeats, dtype.itemsize)
 
 
-def _bits_in(op: Instruction, tensor: LocalTensor) -> LocalTensor:
+def _bits_in(op: Instruction, tensor: LocalTensor, size: int) -> Region:
     if tensor.dtype.kind not in "iu":
         op.fail("bad-argument", f"selMask holds bits, so it must be of an unsigned type, not {tensor.dtype}")
-    return retyped(tensor, BYTE)
+    return Region("selMask", retyped(tensor, BYTE), size, holds_bits=True)
 
 
 def _require_tensor_mode(op: Instruction, mode: SELMODE) -> None:

@@ -112,7 +112,8 @@ def _swap_channels(
     forbid_overlap(op, written, source)
     if source.size and channels != 1 and not op.chip.is_310p_family:  # One channel is a plain copy.
         tiles = channels + 2 if to_channels_last else 2 * channels + 1
-        used = Region("sharedTmpBuffer", work, tiles * (2 * _SIDE if size == 1 else _SIDE) * BLOCK_BYTES)
+        blocks = tiles * (2 * _SIDE if size == 1 else _SIDE)
+        used = Region("sharedTmpBuffer", work, blocks * BLOCK_BYTES, is_by_product=True)
         op.write(used, work_results(op, np.full(used.size, UNDEFINED_BYTE, np.uint8)))
         forbid_overlap(op, used, source)
         forbid_overlap(op, written, used)
@@ -140,18 +141,21 @@ def _by_tensors(
     op.require_types(dtype)
     params, repeats = nchwconvParams, nchwconvParams.repeatTimes
     op.operands = {"dstList": dstList[0], "srcList": srcList[0], "nchwconvParams": params}
-    sources = list(_blocks(op, "srcList", srcList, repeats, params.srcRepStride, params.srcHighHalf))
+    ends = ("dstList", dstList, params.dstRepStride, params.dstHighHalf)
+    starts = ("srcList", srcList, params.srcRepStride, params.srcHighHalf)
+    sources = list(_by_buffer(op, repeats, *starts))
     width = min(_SIDE, BLOCK_BYTES // dtype.itemsize)
-    parts = [op.fetch(source).reshape(repeats, len(entries), width) for entries, source in sources]
-    in_list_order = np.argsort([entry for entries, _ in sources for entry in entries])
-    blocks = joined(lambda *each: np.hstack(each)[:, in_list_order], *parts)
-    # A column of 16 32-bit elements fills two blocks.
-    turned = blocks.moved(lambda each: each.swapaxes(1, 2).reshape(each.shape))
-    for entries, written in _blocks(op, "dstList", dstList, repeats, params.dstRepStride, params.dstHighHalf):
-        op.write(written, turned.at(np.s_[:, entries]))
-        for read_entries, source in sources:
-            written_in, read_in = (np.repeat(np.arange(repeats), len(each)) for each in (entries, read_entries))
-            forbid_feeding_forward(op, written, written_in, source, read_in)
+    with op.in_parts(_blocks(repeats, *ends), _blocks(repeats, *starts)):
+        parts = [op.fetch(source).reshape(repeats, len(entries), width) for entries, source in sources]
+        in_list_order = np.argsort([entry for entries, _ in sources for entry in entries])
+        blocks = joined(lambda *each: np.hstack(each)[:, in_list_order], *parts)
+        # A column of 16 32-bit elements fills two blocks.
+        turned = blocks.moved(lambda each: each.swapaxes(1, 2).reshape(each.shape))
+        for entries, written in _by_buffer(op, repeats, *ends):
+            op.write(written, turned.at(np.s_[:, entries]))
+            for read_entries, source in sources:
+                written_in, read_in = (np.repeat(np.arange(repeats), len(each)) for each in (entries, read_entries))
+                forbid_feeding_forward(op, written, written_in, source, read_in)
     op.record_repeats(repeats * _SIDE * BLOCK_BYTES // REPEAT_BYTES, dtype.itemsize)
 
 
@@ -179,22 +183,27 @@ def _(
     destinations, sources = (op.read(table, "takes an address from").tolist() for table in tables)
     # The vendor's code packs each list into 16-bit block numbers in place, so a list serves only once.
     for table, addresses in zip(tables, (destinations, sources), strict=True):
-        op.write(table._replace(size=2 * _SIDE), (np.array(addresses, np.uint64) // BLOCK_BYTES).astype(np.uint16))
+        numbers = (np.array(addresses, np.uint64) // BLOCK_BYTES).astype(np.uint16)
+        op.write(table._replace(size=numbers.nbytes, is_by_product=True), numbers)
     _by_addresses(op, T, destinations, sources, nchwconvParams)
 
 
-def _blocks(
-    op: Instruction, name: str, tensors: Sequence[LocalTensor], repeats: int, stride: int, high_half: bool
+def _by_buffer(
+    op: Instruction, repeats: int, name: str, tensors: Sequence[LocalTensor], stride: int, high_half: bool
 ) -> Iterator[tuple[list[int], Region]]:
-    """For each buffer that a list points into: the entries that do, and their blocks, repeat after repeat."""
-    size = BLOCK_BYTES // 2 if tensors[0].dtype.itemsize == 1 else BLOCK_BYTES
-    steps = (np.arange(repeats) + (repeats == 1)) * stride * BLOCK_BYTES + high_half * (BLOCK_BYTES - size)
+    """For each buffer that a list points into: the entries that do, and their blocks."""
     by_home: dict[object, list[int]] = {}
     for entry, tensor in enumerate(tensors):
         if address_of(tensor) % BLOCK_BYTES:
             op.fail("ub-alignment", f"{name}[{entry}] starts at byte {address_of(tensor)}, not on a multiple of 32")
         by_home.setdefault(home_of(tensor), []).append(entry)
     for entries in by_home.values():
-        first = tensors[entries[0]]
-        starts = np.array([address_of(tensors[entry]) for entry in entries]) - address_of(first)
-        yield entries, Region(name, first, size, (steps[:, None] + starts).reshape(-1))
+        yield entries, _blocks(repeats, name, [tensors[entry] for entry in entries], stride, high_half)
+
+
+def _blocks(repeats: int, name: str, tensors: Sequence[LocalTensor], stride: int, high_half: bool) -> Region:
+    """Repeat after repeat."""
+    size = BLOCK_BYTES // 2 if tensors[0].dtype.itemsize == 1 else BLOCK_BYTES
+    steps = (np.arange(repeats) + (repeats == 1)) * stride * BLOCK_BYTES + high_half * (BLOCK_BYTES - size)
+    starts = np.array([address_of(each) for each in tensors]) - address_of(tensors[0])
+    return Region(name, tensors[0], size, (steps[:, None] + starts).reshape(-1))

@@ -106,6 +106,8 @@ def _void_beyond(op: Instruction, limit: float, sizes: np.ndarray, dst: Region) 
 
     if (outside := ~(sizes <= limit)).any():
         access.write(op, lanes(outside), np.full(outside.sum(), np.nan, dtype))
+        if op.recorder is not None:
+            op.recorder.stored(lanes(outside))
     if (too_large := sizes > limit).any():
         help = "the manual allows no larger input, so clamp or reduce it first"
         op.spoil(lanes(too_large), op.undefined(f"the result of inputs beyond +-{limit}", help))

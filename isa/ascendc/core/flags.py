@@ -50,6 +50,7 @@ class Flags:
             message = f"{flag} is set twice with no wait between\nit was first set at {earlier.file}:{earlier.line}"
             self._core.report("flags", message, "wait for it first, or take another id from AllocEventID")
         raised.append(_Raised(Moment(), self._core.site(), self._order.stores_over(flag.source)))
+        self._show()
         return Signal(raised[-1].moment)
 
     def wait(self, flag: Flag) -> Await:
@@ -65,6 +66,7 @@ class Flags:
         self._waits[flag] += 1
         raised = self._raised[flag].pop(0)
         self._order.await_stores(flag.destination, raised.stores_over)
+        self._show()
         return Await((raised.moment,))
 
     def lowest_free(self, event: str) -> Flag:
@@ -81,6 +83,11 @@ class Flags:
 
     def release(self, flag: Flag) -> None:
         self._taken.discard(flag)
+
+    def _show(self) -> None:
+        if (journal := self._core.journal) is not None:
+            names = sorted(f"{flag.event} {flag.id}" for flag, raised in self._raised.items() if raised)
+            journal.set("flags", ", ".join(names) or "none")
 
     def report_leftovers(self) -> None:
         for flag, raised in self._raised.items():

@@ -1,7 +1,7 @@
 """One call in progress: its way to findings, to memory and to the trace."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, NoReturn
 
@@ -10,14 +10,14 @@ import numpy as np
 from ....emulator.chips.ascend import ANY_TYPE
 from ....emulator.core import current_state
 from ....emulator.dtypes import wrap_integer
-from ....emulator.events import Field, FieldKind, Lanes, Operation
+from ....emulator.events import Field, FieldKind, Operation
 from ....emulator.findings import Related
 from ....emulator.memory import Buffer
 from ....emulator.text import spans
 from ....emulator.timing.pipes import PIPES, SCALAR, Barrier, Compute, Work
 from ....emulator.undefined import Origin
 from ...numerics import to_float
-from ..undefined.data import ALL_BITS, Data, notes_on
+from ..undefined.data import ALL_BITS, Data
 from ..undefined.origins import CODE, FRESH, distinct
 from ..undefined.shadow import Shadow
 from . import access
@@ -33,10 +33,13 @@ SCRATCH_BYTES = 8 * 1024
 class Instruction:
     """`name` is the call as the user spelled it, and `listed_as` its name in the chip files.
 
-    The event that `record` makes shows `operands`, `settings`, and `lanes`, which is the last thing written.
+    The event that `record` makes shows `operands` and `settings`. `is_lanewise` tells the journal that each lane of
+    the result comes from the same lane of every operand, which saves it running the call again to find out.
     """
 
-    __slots__ = ("_step", "chip", "form", "lanes", "listed_as", "name", "operands", "pipe", "settings", "state")
+    __slots__ = (
+        "_step", "chip", "form", "is_lanewise", "listed_as", "name", "operands", "pipe", "recorder", "settings", "state"
+    )  # fmt: skip
 
     def __init__(self, name: str, pipe: str = SCALAR, listed_as: str = "") -> None:
         self.state = current_state(VectorCore, name)
@@ -47,7 +50,8 @@ class Instruction:
         self.form = ""
         self.operands: dict[str, Any] = {}
         self.settings: dict[str, Any] = {}
-        self.lanes: Lanes | None = None
+        self.is_lanewise = False
+        self.recorder = self.state.recorder
         self._step = ""
 
     @property
@@ -91,11 +95,23 @@ class Instruction:
         else:
             converted = to_float(np.array([value], np.float64), dtype)[0]
         self.operands[name] = converted
+        if self.recorder is not None:
+            self.recorder.took(name, value)
         return converted
+
+    def give(self, scalar: np.generic) -> Any:
+        """The first element of the last read, as the kernel gets it: a Python integer or a NumPy float."""
+        given = scalar.item() if scalar.dtype.kind in "iub" else scalar
+        if self.recorder is not None:
+            self.recorder.gave(given, scalar.dtype)
+        return given
 
     def fetch(self, region: Region) -> Data:
         """Elements to compute on or to move. The caller passes the marks of undefined ones on to what it writes."""
-        return self.state.part(Shadow).load(self, region, access.read(self, region))
+        values = access.read(self, region)
+        if self.recorder is not None:
+            self.recorder.read(region, values)
+        return self.state.part(Shadow).load(self, region, values)
 
     def read(self, region: Region, use: str = "reads") -> np.ndarray:
         """Elements that leave the machine or steer it, so that an undefined one is a finding."""
@@ -123,20 +139,31 @@ class Instruction:
     def write(self, region: Region, written: np.ndarray | Data) -> None:
         """A plain array is wholly defined."""
         data = written if isinstance(written, Data) else Data(written)
-        if self.state.core.keeps_lanes:
-            marks = data.lane_marks()
-            self.lanes = Lanes.of(data.values, notes="" if marks is None else notes_on(marks != 0))
+        if self.recorder is not None:
+            self.recorder.will_write(region)
         access.write(self, region, data.values)
         self.state.part(Shadow).store(self, region, data)
+        if self.recorder is not None:
+            self.recorder.wrote(self, region, data)
+
+    def in_parts(self, written: Region, *read: Region) -> AbstractContextManager[None]:
+        """The reads and writes of the unified buffer made inside are recorded as these, after any made before."""
+        return nullcontext() if self.recorder is None else self.recorder.as_one(self, written, read)
 
     def spoil(self, region: Region, mark: np.uint32) -> None:
         """Make bytes of the unified buffer undefined, although they hold values."""
         self.state.part(Shadow).spoil(region, mark)
+        if self.recorder is not None:
+            self.recorder.spoiled(region)
 
     def keep(self, register: Register, data: Data | None) -> None:
         register.data = data
+        if self.recorder is not None:
+            self.recorder.kept(register)
 
     def recall(self, register: Register) -> Data | None:
+        if self.recorder is not None:
+            self.recorder.recalled(register)
         return register.data
 
     def use_scratch(self, size: int = SCRATCH_BYTES, offset: int = 0) -> None:
@@ -153,7 +180,9 @@ class Instruction:
         """Emit the event, once its effects are complete. Other cores may run before this returns."""
         shown = dict(details_of(self.settings, self.operands))
         name = f"{self.name}.{self._step}" if self._step else self.name
-        self.state.core.emit(_operation(name, self.pipe, tuple(shown)), work, tuple(shown.values()), self.lanes)
+        if self.recorder is not None:
+            self.recorder.end(self)
+        self.state.core.emit(_operation(name, self.pipe, tuple(shown)), work, tuple(shown.values()))
 
     @contextmanager
     def step(self, what: str) -> Iterator[None]:

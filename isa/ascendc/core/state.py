@@ -1,7 +1,7 @@
 """The registers and the buffer of one Ascend vector core."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from ....emulator.sites import UNKNOWN_SITE
 from .alu import Alu
 from .flags import Flags
 from .order import Order
+
+if TYPE_CHECKING:
+    from ..journal.recorder import Recorder
 
 BLOCK_BYTES = 32
 BLOCKS_PER_REPEAT = 8
@@ -48,6 +51,11 @@ class VectorCore(ArchitecturalState):
         self.flags = Flags(core, self.order, self.chip.event_ids)
         self.at_exit: list[Callable[[], None]] = []
         self._parts: dict[Any, Any] = {}
+        self.recorder: Recorder | None = None
+        if core.journal is not None:
+            from ..journal import recorder  # It imports every call, and they import this module.
+
+            self.recorder = recorder.Recorder(self, core.journal)
 
     @property
     def mask(self) -> int:
@@ -67,7 +75,7 @@ class VectorCore(ArchitecturalState):
         return self._parts[kind]
 
     def reset_modes(self) -> None:
-        """What InitSocState does."""
+        """What InitSocState and a new TPipe do."""
         self.atomic = None
         if not self.chip.is_310p_family:
             self.mask, self.counter_mode = ALL_LANES, False

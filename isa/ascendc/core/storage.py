@@ -11,6 +11,7 @@ from ....emulator.timing.pipes import SCALAR
 from .state import VectorCore, whole_blocks
 
 if TYPE_CHECKING:
+    from ..shapes.sweep import Strides, Sweep
     from .instruction import Instruction
 
 
@@ -28,7 +29,10 @@ def element_bits(dtype: np.dtype) -> int:
 class Allocation:
     """A named stretch of one core's unified buffer. `lease` counts how often it has been handed out."""
 
+    kind = "buffer"
+
     def __init__(self, state: VectorCore, name: str, start: int, size: int) -> None:
+        self.state = state
         self.bytes = state.ub
         self.name = name
         self.start = start
@@ -38,6 +42,11 @@ class Allocation:
         self.site = state.core.site()
         self.position = "VECCALC"
         self.user_tag: int | None = None
+
+    def label(self, dtype: np.dtype | None = None) -> None:
+        """Name it in the journal, with the type that it now holds."""
+        if (recorder := self.state.recorder) is not None:
+            recorder.display.label(self, dtype)
 
     def note_copy_in(self, region: "Region") -> None:
         """Called when a copy from global memory writes here."""
@@ -57,13 +66,17 @@ class MemoryMap:
         self._by_start: dict[int, Allocation] = {}
         self.pools_end = 0
 
-    def add(self, allocation: Allocation) -> None:
+    def add(self, allocation: Allocation, dtype: np.dtype | None = None) -> None:
         self._by_start.pop(allocation.start, None)
         self._by_start[allocation.start] = allocation
+        if self._state.recorder is not None:
+            allocation.label(dtype)
 
     def remove(self, allocation: Allocation) -> None:
         if self._by_start.get(allocation.start) is allocation:
             del self._by_start[allocation.start]
+            if (recorder := self._state.recorder) is not None:
+                recorder.display.unlabel(allocation.start)
 
     def allocations(self) -> list[Allocation]:
         return list(self._by_start.values())
@@ -125,6 +138,9 @@ class Region(NamedTuple):
     A plain integer is one contiguous piece. Pieces to be written may overlap only if each is one element.
     `alignment` is what the address of a local tensor must be a multiple of. `is_cached` marks a scalar access
     that goes through the data cache if it is to global memory. `listed_in` is the table that `offsets` were read from.
+
+    The rest is for the journal: the lanes that the bytes are `swept` as, whether each bit is a lane, and whether
+    a write is no part of the call's result.
     """
 
     name: str
@@ -134,6 +150,13 @@ class Region(NamedTuple):
     alignment: int = 32
     is_cached: bool = False
     listed_in: "Region | None" = None
+    swept: "tuple[Sweep, Strides] | None" = None
+    holds_bits: bool = False
+    is_by_product: bool = False
+
+    @property
+    def nbytes(self) -> int:
+        return self.size if isinstance(self.offsets, int) else self.size * self.offsets.size
 
     def extent(self) -> tuple[int, int]:
         """The address of the first byte, and of the one after the last."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from ....emulator.chips import builtin_chips, load_chip
 from ....emulator.chips.ascend import AscendChip
-from ....emulator.timing.pipes import VECTOR
+from ....emulator.timing.pipes import SCALAR, VECTOR
 from .instruction import Instruction
 from .kinds import Kind, kind_of
 from .refusals import lacking_forms
@@ -169,6 +169,8 @@ class Call:
         for name, kind, default, _ in form.parameters:
             arguments[name] = kind.check(f"{title}: {name}", given[name]) if name in given else default
         op.operands = {name: value for name, value in arguments.items() if name in given}
+        if op.recorder is not None and form.pipe != SCALAR:
+            op.recorder.begin(op, form, arguments)
         return form.body(op, **arguments)
 
     @property

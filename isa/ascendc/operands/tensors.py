@@ -13,7 +13,8 @@ from ....emulator.timing.pipes import SCALAR, ScalarAccess
 from ..core.instruction import Instruction
 from ..core.kinds import S32, U32, U64, ElementType, Scalar, checked
 from ..core.state import BLOCK_BYTES
-from ..core.storage import Allocation, MemoryMap, Region, Tensor, bytes_in, element_bits, place, retyped
+from ..core.storage import Allocation, MemoryMap, Region, bytes_in, element_bits, place, retyped
+from .appearance import Appearance
 from .enums import TPosition
 from .operators import NoOperators
 from .shape_info import ShapeInfo
@@ -46,7 +47,7 @@ def vector_position(what: str, position: Any) -> TPosition:
     return position
 
 
-class _Elements(Tensor, NoOperators):
+class _Elements(Appearance, NoOperators):
     """What local and global tensors have in common."""
 
     __slots__ = ()
@@ -72,8 +73,9 @@ class _Elements(Tensor, NoOperators):
         """One element, read by the scalar unit: a Python integer or a NumPy float."""
         op, region, work = self._scalar_access("GetValue", index)
         value = op.operands["value"] = op.read(region)[0]
+        given = op.give(value)
         op.record(work)
-        return value.item() if self.dtype.kind in "iub" else value
+        return given
 
     __call__ = GetValue
 
@@ -93,16 +95,6 @@ class _Elements(Tensor, NoOperators):
             message = "the tensor was given no shape, so this is undefined"
             Instruction("GetShapeInfo").report("unset-size", message, "call SetShapeInfo first")
         return deepcopy(self._shape or ShapeInfo())
-
-    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
-        """A copy of the elements as they are now. Looking is not an access. int4 shows as its packed bytes."""
-        shown = self.dtype if element_bits(self.dtype) >= 8 else np.dtype(np.uint8)
-        data = np.empty(0, np.uint8) if self._home is None else self._home.bytes[self._offset : self._end]
-        return np.array(data[: data.size - data.size % shown.itemsize].view(shown), dtype)
-
-    def __repr__(self) -> str:
-        where = "with no memory" if self._home is None else f"at byte {self._offset}, in `{self._home.name}`"
-        return f"<{type(self).__name__} of {self.dtype} {where}>"
 
     def _size(self) -> int:
         return max(0, (self._end or 0) - self._offset) * 8 // element_bits(self.dtype)
@@ -151,7 +143,7 @@ class LocalTensor(_Elements):
         self._home = Allocation(op.state, memory.name_from_source(ASSIGNED_NAME, start), start, size)
         self._offset, self._end = start, start + size
         self._home.position = position.name
-        memory.add(self._home)
+        memory.add(self._home, self.dtype)
 
     def GetSize(self) -> int:
         """The number of elements."""

@@ -2,6 +2,7 @@
 
 from numpy.typing import DTypeLike
 
+from ....emulator.journal import Journal, Text
 from ..core.instruction import Instruction
 from ..core.kinds import U32, ElementType, checked
 from ..core.state import BLOCK_BYTES
@@ -27,6 +28,12 @@ class TBuf:
         """`size` elements, from byte `bufOffset` of the buffer."""
         return self._tensor(Instruction("GetWithOffset"), dtype, size, bufOffset)
 
+    def __repr__(self) -> str:
+        return f"<TBuf {self._allocation or 'with no memory'}>"
+
+    def _recorded_as(self, journal: Journal) -> Text:
+        return Text(repr(self))
+
     def _tensor(self, op: Instruction, dtype: DTypeLike, count: int | None, offset: int) -> LocalTensor:
         allocation = self._allocation
         if allocation is None:
@@ -39,4 +46,5 @@ class TBuf:
         if size is not None and allocation.start + offset + size > allocation.end:
             message = f"{count} {element} from byte {offset} do not fit in {allocation}"
             op.report("tensor-overrun", message, "InitBuffer takes bytes, and this call elements")
+        allocation.label(element)
         return tensor_in(allocation, element, offset, size)

@@ -46,6 +46,8 @@ class TPipe:
             op.fail("queue-misuse", "another TPipe is still alive, and both would hand out the same memory", help)
         live.pipe = self
         op.state.reset_modes()
+        if op.recorder is not None:
+            op.recorder.display.modes(already=True)
         self._arena = Arena(f"the unified buffer of {op.chip.name}", 0, op.chip.ub_bytes, op.chip.most_buffers)
 
     def InitBuffer(self, que: TQueBind | TBuf, num: int | None = None, len: int | None = None) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from numpy.typing import DTypeLike
 
 from ....emulator.core import fail
+from ....emulator.journal import Journal, Text
 from ....emulator.sites import UNKNOWN_SITE
 from ..calls.sync import set_flag, wait_flag
 from ..core.flags import Flag
@@ -29,6 +30,8 @@ class _Stage(Enum):
 class QueueBuffer(Allocation):
     """`flag` is the forward event while it is in the queue, and the release event while it is free."""
 
+    kind = "queue"
+
     def __init__(self, state: VectorCore, name: str, start: int, size: int) -> None:
         super().__init__(state, name, start, size)
         self.stage = _Stage.FREE
@@ -49,9 +52,6 @@ class QueueBuffer(Allocation):
             for region in self._copied_in.values():
                 op.spoil(region, mark)
             self._copied_in.clear()
-
-    def move(self, op: Instruction, stage: _Stage) -> None:
-        self.stage, self.changed_at = stage, op.state.core.site()
 
     def history(self) -> str:
         since = "" if self.changed_at is UNKNOWN_SITE else f" since {self.changed_at.file}:{self.changed_at.line}"
@@ -109,6 +109,7 @@ class TQueBind:
         self._pipes = _pipes_between(type(self).__name__, src, dst)
         self._position = dst if src is TPosition.GM else src
         self._depth = checked(f"{type(self).__name__}: depth", depth, U8)
+        self._buffers: list[QueueBuffer] = []
         self._attach([])
 
     def AllocTensor(self, wanted: DTypeLike | LocalTensor, /) -> LocalTensor:
@@ -129,9 +130,10 @@ class TQueBind:
             op.fail("queue-misuse", message, "free one first, or carve several tensors out of one buffer")
         self._next = self._buffers.index(buffer) + 1
         buffer.lease += 1
+        self._move(op, buffer, _Stage.ALLOCATED)
+        tensor = self._hand_over(op, buffer, wanted)
         buffer.forget_last_tile(op)
-        buffer.move(op, _Stage.ALLOCATED)
-        return self._hand_over(op, buffer, wanted)
+        return tensor
 
     def EnQue(self, *args: Any) -> bool:
         """`EnQue(tensor)`, or `EnQue(src, dst, tensor)` to choose the event from two other positions."""
@@ -143,7 +145,7 @@ class TQueBind:
         if self._depth and len(self._waiting) == self._depth:
             self._fail(op, f"the queue is full: its depth is {self._depth}", "call DeQue first, or raise the depth")
         self._waiting.append(buffer)
-        buffer.move(op, _Stage.QUEUED)
+        self._move(op, buffer, _Stage.QUEUED)
         buffer.flag = op.state.flags.take(f"{filler}_{emptier}")
         set_flag(op, buffer.flag)
         return True
@@ -161,7 +163,7 @@ class TQueBind:
             message = f"it waits for {filler}_{emptier}, but EnQue set {buffer.flag.event}, so the core would hang"
             self._fail(op, message, "give EnQue and DeQue the same positions")
         self._waiting.remove(buffer)
-        buffer.move(op, _Stage.DEQUEUED)
+        self._move(op, buffer, _Stage.DEQUEUED)
         return self._hand_over(op, buffer, wanted)
 
     def FreeTensor(self, tensor: LocalTensor) -> None:
@@ -176,7 +178,7 @@ class TQueBind:
             self._waiting.remove(buffer)
             buffer.await_flag(op)
         op.state.part(_Held).count[self._position] -= 1
-        buffer.move(op, _Stage.FREE)
+        self._move(op, buffer, _Stage.FREE)
         buffer.flag = op.state.flags.take("_".join(reversed(self._pipes)))
         set_flag(op, buffer.flag)
 
@@ -202,10 +204,37 @@ class TQueBind:
         """Whether AllocTensor would succeed."""
         return any(buffer.stage is _Stage.FREE for buffer in self._buffers)
 
+    def __repr__(self) -> str:
+        where = f"`{self._name()}`: {self._stages()}" if self._buffers else "with no buffers"
+        return f"<{type(self).__name__} {self._position.name} {where}>"
+
+    def _recorded_as(self, journal: Journal) -> Text:
+        self._text = self._text or Text(repr(self))
+        return self._text
+
+    def _name(self) -> str:
+        return self._buffers[0].name.removesuffix("#0")
+
+    def _stages(self) -> str:
+        """Those of the buffers, in order."""
+        return ", ".join([each.stage.value for each in self._buffers])
+
+    def _show(self, stages: str | None, already: bool) -> None:
+        self._text = None
+        if self._buffers and (recorder := self._buffers[0].state.recorder) is not None:
+            recorder.display.show(f"queue {self._name()}", stages, already)
+
+    def _move(self, op: Instruction, buffer: QueueBuffer, stage: _Stage) -> None:
+        buffer.stage, buffer.changed_at = stage, op.state.core.site()
+        if op.recorder is not None:
+            self._show(self._stages(), already=False)
+
     def _attach(self, buffers: list[QueueBuffer]) -> None:
+        self._show(None, already=True)
         self._buffers = buffers
         self._waiting: list[QueueBuffer] = []
         self._next = 0
+        self._show(self._stages(), already=True)
 
     def _detach(self, op: Instruction) -> None:
         """Settle every flag and give up the buffers."""
@@ -232,7 +261,9 @@ class TQueBind:
     def _buffer_of(self, op: Instruction, tensor: LocalTensor) -> QueueBuffer:
         buffer = home_of(checked(f"{op.name}: tensor", tensor, LocalTensor))
         if buffer not in self._buffers:
-            self._fail(op, f"the tensor is not from this queue: it is {tensor!r}", "use the queue that allocated it")
+            self._fail(
+                op, f"the tensor is not from this queue: it is {tensor._title()}", "use the queue that allocated it"
+            )
         op.operands["tensor"] = tensor
         return buffer
 
@@ -243,6 +274,7 @@ class TQueBind:
         else:
             tensor = tensor_in(buffer, checked(f"{op.name}: the type", wanted, ElementType))
         op.operands["tensor"] = tensor
+        buffer.label(tensor.dtype)
         buffer.await_flag(op)
         return tensor
 

@@ -40,17 +40,18 @@ def map_lanes(
     # Inferred: where repeats share a destination that they also read, each sees the one before.
     revisits = reads_dst and not isinstance(written.offsets, int) and np.unique(written.offsets).size < sweep.count
     if not any(in_order) and not revisits:
+        op.is_lanewise = True
         sweep.write(op, dst, flow(compute, *inputs), written)
         return
     operands = [*sources, dst] if reads_dst else sources
     offsets = [sweep.offsets(operand)[sweep.active] for operand in (*operands, dst)]
-    for first, end in pairwise(np.searchsorted(sweep.positions[0], np.arange(sweep.repeats + 1))):
-        *read, write = (
-            Region(operand.name, operand.tensor, operand.tensor.dtype.itemsize, each[first:end])
-            for operand, each in zip((*operands, dst), offsets, strict=True)
-        )
-        op.write(write, flow(compute, *map(op.fetch, read)))
-    sweep.show(op, dst)
+    with op.in_parts(written):
+        for first, end in pairwise(np.searchsorted(sweep.positions[0], np.arange(sweep.repeats + 1))):
+            *read, write = (
+                Region(operand.name, operand.tensor, operand.tensor.dtype.itemsize, each[first:end])
+                for operand, each in zip((*operands, dst), offsets, strict=True)
+            )
+            op.write(write, flow(compute, *map(op.fetch, read)))
 
 
 def _spoil(op: Instruction, sources: list[Region], written: Region) -> None:

@@ -6,12 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
-from ....emulator.events import ACTIVE, MASKED, TAIL, Lanes
 from ..core.instruction import Instruction
 from ..core.state import ALL_LANES, BLOCK_BYTES, BLOCKS_PER_REPEAT, MASK_BITS, REPEAT_BYTES
-from ..core.storage import Region, Tensor, address_of, home_of
-from ..undefined.data import Data, joined, notes_on
-from ..undefined.shadow import Shadow
+from ..core.storage import Region, Tensor
+from ..undefined.data import Data, joined
 from .sticky import StickyState
 
 # Only repeats that keep returning to the same bytes could get near this; it is 16 times the largest buffer.
@@ -62,8 +60,9 @@ class Sweep:
         block, repeat = operand.strides
         dense = repeat is None or self.repeats <= 1 or repeat * BLOCK_BYTES == self.lanes * size
         if self.mask is None and block == 1 and dense:
-            return Region(operand.name, operand.tensor, self.count * size)
-        return Region(operand.name, operand.tensor, size, self.offsets(operand)[self.active])
+            return Region(operand.name, operand.tensor, self.count * size, swept=(self, operand.strides))
+        offsets = self.offsets(operand)[self.active]
+        return Region(operand.name, operand.tensor, size, offsets, swept=(self, operand.strides))
 
     def offsets(self, operand: Operand) -> np.ndarray:
         """The byte offset of every lane, active or not, one row for each repeat."""
@@ -96,20 +95,6 @@ class Sweep:
         if dst.strides.block == 0 and self.count and self.positions[1].max() * dst.tensor.dtype.itemsize >= BLOCK_BYTES:
             op.fail("bad-argument", f"the block stride of {dst.name} is 0, for which the result is undefined")
         op.write(region or self.region(dst), values)
-        self.show(op, dst)
-
-    def show(self, op: Instruction, dst: Operand) -> None:
-        """Give the trace every lane of `dst`, a row for each repeat. Lanes that were left alone show what they hold."""
-        if op.state.core.keeps_lanes and self.count:
-            size = dst.tensor.dtype.itemsize
-            elements = home_of(dst.tensor).bytes.view(dst.tensor.dtype)
-            numbers = (self.offsets(dst) + address_of(dst.tensor)) // size
-            held = np.take(elements, numbers, mode="clip")
-            if self.mask is None:
-                states = "" if self.count == held.size else (ACTIVE * self.count).ljust(held.size, TAIL)
-            else:
-                states = "".join(np.where(self.active[0], ACTIVE, MASKED))
-            op.lanes = Lanes.of(held, states, notes_on(op.state.part(Shadow).is_undefined(numbers, size)))
 
 
 @frozen

@@ -87,7 +87,7 @@ def unpacked(data: Data) -> Data:
     """The bits of some bytes as booleans, lowest first."""
     result = Data(np.unpackbits(data.values, bitorder="little").view(bool))
     if data.trails:
-        result = result.following(data.moved(lambda each: each.repeat(8)))
+        result = result._replace(trails=tuple(each for trail in data.trails for each in trail.into_bits()))
     if data.marks is None:
         return result
     marks = data.byte_marks().reshape(-1)

@@ -64,10 +64,9 @@ class Shadow:
         self._set_suspect(first, whole_blocks(end), True)
         self._marks[slice(first, end) if isinstance(region.offsets, int) else region.addresses()] = mark
 
-    def is_undefined(self, elements: np.ndarray, itemsize: int) -> np.ndarray:
-        """For the trace: which of these elements of the unified buffer have an undefined bit."""
-        marks = self._span(0, self._marks.size).reshape(-1, itemsize)
-        return np.take(marks, elements, axis=0, mode="clip").max(axis=-1) != 0
+    def is_undefined(self, addresses: np.ndarray) -> np.ndarray:
+        """Which of these bytes of the unified buffer have an undefined bit. Asking is no use of them."""
+        return self._span(0, int(addresses.max(initial=-1)) + 1)[addresses] != 0
 
     def _is_suspect(self, first: int, end: int) -> bool:
         return self._suspect.find(1, first // BLOCK_BYTES, whole_blocks(end) // BLOCK_BYTES) >= 0

@@ -27,6 +27,7 @@ class Unit:
         self.memory = asc.LocalTensor(np.uint8, asc.TPosition.VECCALC, 0, self._capacity)
         self._home = home_of(self.memory)
         self._home.name = "tiles"
+        self._home.label()
         self.purpose = ""
         self._taken: dict[int, int] = {}
         self._pipe: str | None = None

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ....emulator.core import current_state, fail
+from ....emulator.pointers import resolve
 from ...ascendc.core.state import VectorCore
 from ..lowering import layout
 from ..lowering.unit import Unit
@@ -42,7 +43,10 @@ class Block:
 
     def workspace(self, shape: Shape, dtype: np.dtype) -> Window:
         self._workspaces += 1
-        return Window.dense(self._ledger.workspace(self._workspaces - 1, shape, dtype), shape)
+        start = self._ledger.workspace(self._workspaces - 1, shape, dtype)
+        if self.core.journal is not None:
+            self.core.journal.space_of(resolve(start)[0], undefined=True)
+        return Window.dense(start, shape)
 
     def store(self, root: Node, tile: Shape, window: Window) -> None:
         """Compute `root` into `window`. Tiles go to the blocks in rotation, carrying on from the last step."""
