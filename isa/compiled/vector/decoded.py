@@ -72,7 +72,7 @@ class Decoded:
         self.mixes_widths = written is not None and any(
             written.overlaps(each) and written.type.sew != each.type.sew for each in sources
         )
-        # A mask's tail is always agnostic, and so is all of a destination that overlaps a source of another width (5.2).
+        # A mask's tail is always agnostic, and so is a destination that overlaps a source of another width (5.2).
         self.keeps_tail = self.keeps_masked = False
         if vtype is not None and written is not None and not self.mixes_widths and not self.on_whole_registers:
             self.keeps_tail, self.keeps_masked = vtype.keeps_tail and not written.type.is_mask, vtype.keeps_masked

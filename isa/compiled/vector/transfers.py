@@ -1,4 +1,4 @@
-"""Loads and stores at plain addresses. A definition sees one array, so lanes in several are moved an array at a time."""
+"""Loads and stores at plain addresses. A definition sees one array, so lanes in several move an array at a time."""
 
 from typing import Any
 
