@@ -129,11 +129,16 @@ class _Printer:
 
     def _row(self, event: Event) -> _Row:
         place = str(event.line) if self._is_narrow else _place(event)
-        operands = " ".join(f"{name}={text}" for name, text in event.operands.items())
-        config = " ".join(_setting(name, value) for name, value in event.config.items())
+        settings = event.config
+        if "assembly" in settings:  # Compiled code.
+            place = f"{place}  {settings.pop('pc')}"
+            name, _, operands = settings.pop("assembly").partition(" ")
+        else:
+            name, operands = event.name, " ".join(f"{role}={text}" for role, text in event.operands.items())
+        config = " ".join(_setting(*each) for each in settings.items())
         number = event.result or str(event.number)
         return _Row(
-            number, str(event.core), event.pipe, f"{event.start}-{event.end}", place, event.name, operands, config
+            number, str(event.core), event.pipe, f"{event.start}-{event.end}", place, name, operands.strip(), config
         )
 
     def _measure(self, events: list[Event]) -> list[int]:

@@ -1,6 +1,8 @@
 """What `lanescope run` prints: each run's cost, result and findings."""
 
 import math
+import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -22,12 +24,14 @@ def show_summary(outcome: Outcome, as_json: bool) -> None:
         runs = [run_facts(run) | (_call_facts(call, run) if call else {}) for run in outcome.runs]
         say_json(outcome_facts(outcome) | {"runs": runs})
         return
-    for run in outcome.runs:
-        say_headline(run)
-        if call:
-            _say_call(call, run)
-        say_findings(run)
-    say_ending(outcome)
+    # Standard output is a program's own, so that it can be piped or compared.
+    with redirect_stdout(sys.stderr if outcome.is_program else sys.stdout):
+        for run in outcome.runs:
+            say_headline(run)
+            if call:
+                _say_call(call, run)
+            say_findings(run)
+        say_ending(outcome)
 
 
 def run_facts(run: Run) -> dict[str, Any]:
@@ -36,7 +40,8 @@ def run_facts(run: Run) -> dict[str, Any]:
 
 
 def outcome_facts(outcome: Outcome) -> dict[str, Any]:
-    return {"clean": outcome.is_clean, "failure": outcome.failure, "written": [str(path) for path in outcome.written]}
+    facts = {"clean": outcome.is_clean, "failure": outcome.failure, "written": [str(path) for path in outcome.written]}
+    return facts | ({"exit_status": outcome.runs[0].result} if outcome.is_program else {})
 
 
 def say_headline(run: Run) -> None:

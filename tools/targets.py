@@ -1,5 +1,7 @@
-"""A TARGET (a library kernel, a script or a saved trace) and the runs that come of it."""
+"""A TARGET (a library kernel, a script, a program or a saved trace) and the runs that come of it."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +13,9 @@ from ..emulator.text import counted, did_you_mean
 from ..kernels.catalogue import CATALOGUE, Entry
 from .array_files import save_array
 from .library_call import LibraryCall, option_for, outputs_of
+from .programs import is_program, main_of, refuse_program_options
 from .script import run_script
 
-_COMPILED = {
-    "C source": (".c", ".h"),
-    "C++ source": (".cc", ".cpp", ".cxx", ".hpp", ".asc", ".cce"),
-    "assembly source": (".s", ".asm"),
-    "an ELF file": (".elf", ".o", ".so"),
-}
-_ELF_MAGIC = b"\x7fELF"
 _FOR_SCRIPTS = ("step_limit", "ignore", "auto_sync")
 
 
@@ -37,16 +33,18 @@ class Request:
     flags: list[str] = field(factory=list)
     compiler: str | None = None
     folders: list[Path] = field(factory=list)
+    stdin: Path | None = None
 
 
 @define
 class Outcome:
-    """`call` is set for a library kernel, and `failure` for a script that ended badly."""
+    """`call` is set for a library kernel, `is_program` for compiled code, and `failure` for a bad end."""
 
     runs: list[Run]
     call: LibraryCall | None = None
     failure: str | None = None
     written: list[Path] = field(factory=list)
+    is_program: bool = False
 
     @property
     def is_clean(self) -> bool:
@@ -58,6 +56,7 @@ def open_target(request: Request) -> Outcome:
     _check_destinations(request)
     record = "events" if request.save and request.record == "none" else request.record
     if entry := kernel_named(request.target):
+        refuse_program_options(request)
         outcome = _call_library(entry, request, record)
     else:
         outcome = _open_file(Path(request.target), request, record)
@@ -80,8 +79,9 @@ def _check_destinations(request: Request) -> None:
             raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
     if len({path.resolve() for path in destinations}) < len(destinations):
         raise ValueError("--out and --save must each name a file of their own")
-    if request.save and request.save.suffix.lower() in (".py", ".npy"):
-        raise ValueError(f"--save writes a trace, not a {request.save.suffix} file; give a name such as run.trace")
+    if request.save and (request.save.suffix.lower() in (".py", ".npy") or is_program(request.save)):
+        kind = request.save.suffix or "program"
+        raise ValueError(f"--save writes a trace, not a {kind} file; give a name such as run.trace")
 
 
 def _call_library(entry: Entry, request: Request, record: Record) -> Outcome:
@@ -100,6 +100,9 @@ def _call_library(entry: Entry, request: Request, record: Record) -> Outcome:
 
 def _open_file(path: Path, request: Request, record: Record) -> Outcome:
     check_runnable(path)
+    if is_program(path):
+        return _run_program(request, record)
+    refuse_program_options(request)
     is_script = path.suffix.lower() == ".py"
     given = request.machine | ({"out": request.out} if request.out else {})
     if is_script:
@@ -113,6 +116,25 @@ def _open_file(path: Path, request: Request, record: Record) -> Outcome:
     if record == "values" and run.options.get("record") != "values":
         raise ValueError(f"{path} holds no lane values; save it again with `lanescope trace --lanes --save`")
     return Outcome([run])
+
+
+def _run_program(request: Request, record: Record) -> Outcome:
+    if request.out:
+        raise ValueError("--out is for library kernels: a program writes its own files, in a --folder")
+    machine = program_machine(request, record)
+    main = main_of(request)
+    with redirect_stdout(sys.stderr if request.quiet else sys.stdout):
+        run = machine.run(main, *request.words)
+    failure = f"error: {request.target} exited with status {run.result}" if run.result else None
+    return Outcome([run], failure=failure, is_program=True)
+
+
+def program_machine(request: Request, record: Record) -> Machine:
+    options: dict[str, Any] = {"chip": "rvv"} | request.machine
+    machine = Machine(**options, record=record, strict=False)
+    if machine.isa != "rvv":
+        raise ValueError(f"{request.target} is RISC-V code, which {machine.chip} cannot run")
+    return machine
 
 
 def script_options(given: dict[str, Any]) -> dict[str, Any]:
@@ -130,12 +152,6 @@ def _option_named(name: str) -> str:
 
 def check_runnable(path: Path) -> None:
     suffix = path.suffix.lower()
-    kind = next((kind for kind, suffixes in _COMPILED.items() if suffix in suffixes), None)
-    if path.is_file():
-        with path.open("rb") as file:
-            kind = "an ELF file" if file.read(len(_ELF_MAGIC)) == _ELF_MAGIC else kind
-    if kind:
-        raise ValueError(f"{path} is {kind}, which Lanescope cannot run yet; write the kernel in Python")
     if str(path).startswith("-"):
         raise ValueError(f"{path} is not an option of this command; a kernel's or a script's options go after its name")
     if suffix == ".npy":
@@ -144,7 +160,7 @@ def check_runnable(path: Path) -> None:
         hint = did_you_mean(str(path), CATALOGUE) or "; `lanescope list` shows the kernels"
         raise ValueError(f"{path}: no such file" if suffix else f"{path} is neither a library kernel nor a file{hint}")
     if not path.is_file():
-        raise ValueError(f"{path} is not a file; a target is a library kernel, a Python script or a saved trace")
+        raise ValueError(f"{path} is not a file; a target is a library kernel, a script, a program or a saved trace")
 
 
 def _save_runs(outcome: Outcome, path: Path) -> None:

@@ -70,10 +70,10 @@ class Image:
         return b""
 
     def function_at(self, pc: int) -> str:
-        """The function whose code holds `pc`, by its name in the source if that is known. Otherwise ""."""
+        """The function whose code holds `pc`, by its name in the source if that is known, or else by `pc`."""
         index = bisect_right(self._starts, pc) - 1
         if index < 0 or not self.code_at(pc, 1):
-            return ""
+            return hex(pc)
         symbol = self.functions[index]
         return self.debug.name_at(symbol.address) or symbol.name
 
@@ -93,7 +93,7 @@ class Image:
     def site_at(self, pc: int) -> Site:
         """The user's line. Code that has none gets line 0 of a file named after its function, such as "<memcpy>"."""
         frames = self.frames_at(pc)
-        return frames[0][1] if frames else Site(f"<{self.function_at(pc) or self.name}>", 0, "")
+        return frames[0][1] if frames else Site(f"<{self.function_at(pc) if self.functions else self.name}>", 0, "")
 
 
 @lru_cache(maxsize=16)

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any
 from ...emulator.text import did_you_mean
 from .extra import require_extra
 from .image import MISSING_SECTION, Image
+from .suffixes import language_of
 
 if TYPE_CHECKING:
-    from .calling.kernels import Main
+    from .calling.main import Main
     from .toolchain.recipe import Recipe
 
 AnyPath = str | os.PathLike[str]
@@ -39,7 +40,7 @@ class Program:
 
     def __getitem__(self, name: str) -> Any:
         """A function by its symbol, or as C++ spells it: "ops::add", "add<2048>" or "scale(float *, int)"."""
-        from .calling.kernels import Function
+        from .calling.function import Function
 
         if not isinstance(name, str):
             raise TypeError(f"a function's name is a string, not {type(name).__name__}")
@@ -63,7 +64,7 @@ class Program:
         stdin: what it reads, in place of Python's standard input.
         folders: the only places where it may open, make and remove files.
         """
-        from .calling.kernels import Main
+        from .calling.main import Main
         from .system.files import Surroundings
 
         if not self._has_start:
@@ -95,7 +96,7 @@ class Program:
     @cached_property
     def _addresses(self) -> dict[str, list[int]]:
         """By each way to name a function. A static one is left out: the compiler may have changed how it is called."""
-        from .calling.kernels import target_at
+        from .calling.function import target_at
 
         image, overloads, exact = self.image, defaultdict[str, list[int]](list), {}
         public = {each.address for each in image.functions if each.is_global and self._is_defined(each.address)}
@@ -116,9 +117,8 @@ class Program:
         } | exact
 
     def _with_address_taken(self, name: str) -> tuple[Image, int] | None:
-        """Builds again with a line that takes the address. That keeps a static function, and instantiates a template."""
+        """Builds again with a line that takes the address, to keep a static function or instantiate a template."""
         from .toolchain.compilers import BuildError
-        from .toolchain.compiling import language_of
 
         sources = self._recipe.sources if _PLAIN_NAME.fullmatch(name) and self._recipe.still_gives(self.image) else []
         addition = f"__attribute__((used, retain)) void *{_WANTED} = (void *)&{name};"
@@ -145,9 +145,10 @@ class Program:
             why = "the compiler may have changed how it is called; remove `static`, or give `build` the sources"
             return f"`{name}` is a static function of {image.name}, so {why}"
         if overloads := self._addresses.get(_key(name.partition("(")[0])):
-            from .calling.kernels import target_at
+            from .calling.function import target_at
 
-            return f"{image.name} has no `{name}`, but has {', '.join(target_at(image, each, name).spelled for each in overloads)}"
+            spelled = ", ".join(target_at(image, each, name).spelled for each in overloads)
+            return f"{image.name} has no `{name}`, but has {spelled}"
         inner = [each for each in self if each.endswith(f"::{name}")]
         hint = f"; did you mean {' or '.join(inner)}?" if inner else did_you_mean(name, self)
         return f"{image.name} has no function `{name}`{hint or self._listing()}"
@@ -165,7 +166,7 @@ def _key(name: str) -> str:
 
 
 def build(*paths: AnyPath, flags: str | Iterable[str] = (), compiler: AnyPath | None = None) -> Program:
-    """Compile and link C, C++ and assembly files, or load one static ELF file. Raises `BuildError` as the compiler says.
+    """Compile and link C, C++ and assembly files, or load one static ELF file. May raise `BuildError`.
 
     flags: for the compiler, after the default `-O2 -g`.
     compiler: a clang or a RISC-V gcc, in place of ziglang's clang.

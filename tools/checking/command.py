@@ -9,17 +9,20 @@ from attrs import evolve
 from ...emulator import Machine
 from ...emulator.capture import Call
 from ...emulator.machine import setup_of
+from ...isa.compiled.system.files import read_standard_input
 from ...kernels.catalogue import Entry
 from ..array_files import load_array
 from ..library_call import LibraryCall
+from ..programs import is_program, main_of, refuse_program_options
 from ..script import run_script
-from ..targets import check_runnable, kernel_named, script_options
+from ..targets import Request, check_runnable, kernel_named, program_machine, script_options
 from ..terminal import complain, say, say_diagnostic, say_json
 from .api import require_names
 from .report import Report
 from .sweep import Case, Plan, sweep
 from .text import report_lines
 from .values import RESULT, is_within
+from .workers import Workers
 
 
 def references_from(pairs: list[str]) -> dict[str, Any]:
@@ -30,13 +33,17 @@ def references_from(pairs: list[str]) -> dict[str, Any]:
     return references
 
 
-def show_check(target: str, words: list[str], machine: dict[str, Any], plan: Plan, as_json: bool) -> bool:
+def show_check(request: Request, plan: Plan) -> bool:
     """Whether every kernel passed."""
-    failure = None
-    if entry := kernel_named(target):
-        checks = _library_checks(entry, words, machine, plan)
+    failure, path, as_json = None, Path(request.target), request.quiet
+    if entry := kernel_named(request.target):
+        refuse_program_options(request)
+        checks = _library_checks(entry, request.words, request.machine, plan)
+    elif is_program(path):
+        checks = [_program_check(request, plan)]
     else:
-        cases, failure = _script_cases(Path(target), words, machine, as_json)
+        refuse_program_options(request)
+        cases, failure = _script_cases(path, request.words, request.machine, as_json)
         checks = [(case, _plan_for(case, plan)) for case in cases]
     if checks:
         _require_use_of_options([case for case, _ in checks], plan)
@@ -85,6 +92,21 @@ def _chips_for(entry: Entry, plan: Plan, call: LibraryCall) -> list[str]:
     if chips or call.uses_sample:
         return chips or list(entry.chips.values())
     return [entry.chips.get("rvv") or entry.chips["ascendc"]]
+
+
+def _program_check(request: Request, plan: Plan) -> tuple[Case, Plan]:
+    """Every rerun gets the standard input that a first run took. Reruns that share folders take turns."""
+    machine, main, taken = program_machine(request, "none"), main_of(request), bytearray()
+
+    def read(size: int) -> bytes:
+        taken.extend(data := read_standard_input(size))
+        return data
+
+    if main.stdin is None:
+        machine.run(evolve(main, surroundings=main.surroundings._replace(read=read, write=len)), *request.words)
+        main = evolve(main, stdin=bytes(taken))
+    case = Case.of(Call(*setup_of(machine), main, tuple(request.words), 1))
+    return case, evolve(plan, workers=Workers(jobs=1)) if request.folders else plan
 
 
 def _script_cases(path: Path, words: list[str], machine: dict[str, Any], quiet: bool) -> tuple[list[Case], str | None]:

@@ -1,6 +1,6 @@
 """A machine that watches its runs: what they ask for and are granted, what they round, and what memory they touch."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from typing import Any
 
@@ -8,11 +8,11 @@ import numpy as np
 
 from ...emulator import Event, Machine, Run
 from ...emulator.access_log import AccessLog
-from ...emulator.arguments import bind_arguments, kernel_name
+from ...emulator.arguments import ForeignKernel, bind_arguments, kernel_name
 from ...emulator.chips import Chip
 from ...emulator.chips.rvv import LARGEST_VLEN
 from ...emulator.core import Core, running_core
-from ...emulator.events import CLAMPED, Pending
+from ...emulator.events import CLAMPED, Operation, Pending, Timed
 from ...emulator.launch import Launch, Options
 from ...emulator.machine import checked_blocks, execute
 from ...emulator.memory import Buffer
@@ -32,7 +32,7 @@ _CONVERSIONS = ("vfcvt.x", "vfwcvt.x", "vfncvt.x", "vfncvt.f", "vfncvtbf16")
 
 
 class WatchedMachine(Machine):
-    """Its runs are no tool's to capture. With `record="values"` it keeps `steps` and `rounded`, and no trace.
+    """Its runs are no tool's to capture. With `record="values"` it keeps `steps` and `rounded`.
 
     `lengths` are the values of vl that vsetvl gave, `extracted` the small integers that were taken out of vectors, and
     `vector_stored` the names of the arrays that vector instructions wrote to. `passed` has the id of each allocation
@@ -47,6 +47,7 @@ class WatchedMachine(Machine):
         self.instructions = 0
         self.accesses = 0
         self.asks_block_count = False
+        self.runs_compiled_code = False
         self.lengths: set[int] = set()
         self.extracted: set[int] = set()
         self.vector_stored: set[str] = set()
@@ -63,6 +64,7 @@ class WatchedMachine(Machine):
     def run(self, kernel: Callable[..., Any], *args: Any, blocks: int = 1) -> Run:
         launch = _WatchedLaunch(self, self._chip, self._options, checked_blocks(self._chip, blocks))
         launch.access_log = self.log
+        self.runs_compiled_code |= isinstance(getattr(kernel, "func", kernel), ForeignKernel)
         bound = bind_arguments(kernel, args, launch.addresses)
         if self.log is not None:
             self.log.earlier = self.instructions
@@ -94,7 +96,7 @@ class WatchedMachine(Machine):
 
     def note_figures(self, events: list[Pending]) -> None:
         for operation, _, _, _, details, _ in events:
-            if operation.makes_value or not details:
+            if not isinstance(operation, Operation) or operation.makes_value or not details:
                 continue
             if operation.pipe == "memory":
                 self.vector_stored.update(detail[0] for detail in details if type(detail) is tuple)
@@ -145,16 +147,19 @@ class _WatchedLaunch(Launch):
         self._machine = machine
         super().__init__(chip, options, blocks)
 
-    def record(self, core: int, block: int, events: list[Pending], times: list[tuple[int, int]]) -> None:
-        machine = self._machine
-        if machine.isa == "rvv":
+    def record(self, core: int, block: int, events: list[Pending], times: Sequence[Timed]) -> None:
+        machine, before = self._machine, self.instructions
+        super().record(core, block, events, times)
+        if machine.isa == "rvv" and not machine.runs_compiled_code:
             machine.note_figures(events)
         if machine.is_detailed:
-            for number, (operation, site, scope, _, details, lanes) in enumerate(events, machine.instructions):
+            for number, (what, site, scope, _, details, lanes) in enumerate(events, machine.instructions):
+                assert isinstance(what, Operation)  # Stretches are not made while values are recorded.
                 where = self.recording.sites[site]
-                machine.note_event(Event(number, core, block, *where, scope, 0, 0, operation, details, lanes))
-        self.instructions += len(events)
-        machine.instructions += len(events)
+                machine.note_event(
+                    Event(number, core, block, *where, scope, 0, 0, what, details, lambda _, kept=lanes: kept)
+                )
+        machine.instructions += self.instructions - before
 
 
 class _WatchedVectors(VectorState):

@@ -12,6 +12,7 @@ from ...emulator.chips import Chip, load_chip
 from ...emulator.launch import Options
 from ...emulator.memory import Buffer
 from ...emulator.text import spans
+from ...isa.compiled.calling.main import Main
 from ..exceptions import describe_exception
 from .probes import WatchedMachine, buffer_of
 from .report import Gap, Rounded, Setting, Step
@@ -84,7 +85,12 @@ def rerun(job: Job) -> Rerun:
     machine.follow(operands.values())
     result, problem, other_findings = None, None, []
     try:
-        result = function(machine, *args) if is_host else machine.run(function, *args, blocks=job.setting.blocks or 1)
+        if isinstance(function, Main):
+            result, problem = _run_program(machine, function, args)
+        else:
+            result = (
+                function(machine, *args) if is_host else machine.run(function, *args, blocks=job.setting.blocks or 1)
+            )
     except KernelError as error:  # From a machine of the host code's own.
         other_findings = error.run.findings
     except UsageError as error:
@@ -96,6 +102,7 @@ def rerun(job: Job) -> Rerun:
     results = results_in(result)
     arrays = {name: each for name, each in results.items() if isinstance(each, np.ndarray)} | operands
     vlen = job.setting.vlen or 0
+    figures = (machine.lengths | {vlen >> shift for shift in range(7)}) - machine.extracted
     return Rerun(
         outputs={name: operands[name] for name in before if operands[name].tobytes() != before[name]} | results,
         findings=(*(finding for run in machine.runs for finding in run.findings), *other_findings),
@@ -103,11 +110,21 @@ def rerun(job: Job) -> Rerun:
         instructions=machine.instructions,
         accesses=machine.accesses,
         asks_block_count=machine.asks_block_count,
-        figures=frozenset((machine.lengths | {vlen >> shift for shift in range(7)}) - machine.extracted),
+        # Events of compiled code do not say which integers came out of vectors, so all are compared.
+        figures=frozenset(() if machine.runs_compiled_code else figures),
         vector_stored=frozenset(machine.vector_stored),
         gaps=_gaps(machine, arrays, job.setting),
         story=_story(machine, arrays.get(job.element[0]), job.element[1]) if job.element else None,
     )
+
+
+def _run_program(machine: WatchedMachine, main: Main, args: tuple[Any, ...]) -> tuple[np.ndarray, str | None]:
+    """Its result is the lines that it prints."""
+    printed = bytearray()
+    surroundings = main.surroundings._replace(write=printed.extend)
+    status = machine.run(evolve(main, surroundings=surroundings, stdin=main.stdin or b""), *args).result
+    lines = printed.decode(errors="backslashreplace").splitlines()
+    return np.array(lines, object), f"exit status {status}" if status else None
 
 
 def _machine_for(job: Job) -> WatchedMachine:

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from ...emulator import Pointer, Run
-from ...emulator.arguments import parameter_names
+from ...emulator.arguments import ForeignKernel, parameter_names
 from ...emulator.pointers import place, resolve
 
 RESULT = "result"
@@ -19,6 +19,8 @@ _DEEPEST = 10
 
 def takes_machine(function: Callable[..., Any]) -> bool:
     """Whether `function` is host code, such as a library operator, which starts its own runs."""
+    if isinstance(function, ForeignKernel):
+        return False
     return callable(function) and next(iter(inspect.signature(function).parameters), None) == "machine"
 
 

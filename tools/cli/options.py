@@ -43,6 +43,7 @@ Optimise = Annotated[str | None, Option("-O", metavar="LEVEL", help="The compile
 Flag = Annotated[list[str] | None, Option("--cflag", metavar="FLAG", help="Any other compiler flag, or source file.")]
 Compiler = Annotated[str | None, Option("--cc", metavar="PROGRAM", help="A clang or cross gcc of your own.")]
 Folders = Annotated[list[Path] | None, Option("--folder", metavar="FOLDER", help="Let a program open files here.")]
+Stdin = Annotated[Path | None, Option(metavar="FILE", help="What a program reads, in place of standard input.")]
 
 Command = Callable[..., None]
 
@@ -63,6 +64,7 @@ def _request(
     flag: Flag = None,
     compiler: Compiler = None,
     folders: Folders = None,
+    stdin: Stdin = None,
     out: Out = None,
     save: Save = None,
     as_json: Json = False,
@@ -74,7 +76,8 @@ def _request(
     machine = {name: value for name, value in options.items() if value is not None}
     flags = [*(f"-I{each}" for each in include or []), *(f"-D{each}" for each in define or [])]
     flags += [*([f"-O{optimise}"] if optimise else []), *(flag or [])]
-    return Request(target, words or [], machine, "none", out or [], save, as_json, flags, compiler, folders or [])
+    for_programs = flags, compiler, folders or [], stdin
+    return Request(target, words or [], machine, "none", out or [], save, as_json, *for_programs)
 
 
 def takes_target(*left_out: str) -> Callable[[Command], Command]:

@@ -88,4 +88,4 @@ def check(
     matrix = numbers_in("--vlens", vlens), numbers_in("--block-counts", block_counts)
     references, names = references_from(expect or []), (listed(skip), listed(compare))
     plan = Plan(*matrix, references, Tolerance(rtol, atol), *names, Workers(jobs=jobs))
-    finish(show_check(request.target, request.words, request.machine, plan, request.quiet))
+    finish(show_check(request, plan))

@@ -47,7 +47,7 @@ class Call:
         self.parameters = _parameters(target, args)
         if not can_unpack(self._result):
             raise ArgumentError(
-                f"it returns {self._result.name}, which Python cannot take; wrap it in a function that stores that in an array"
+                f"it returns {self._result.name}, which Python cannot take; wrap it to store that in an array"
             )
         if Convention(self._has_floats).place(self._result).is_indirect:
             self._result_address = self._packer.copy("result", bytes(self._result.size))

@@ -77,7 +77,8 @@ def _field_mismatch(given: CType, kind: CType, base: int) -> str | None:
         for at in sorted({offset, offset + max(field.type.size - element.size, 0)}):
             there = _numbers_at(kind, at)
             if there and element.kind != "other" and not any(_suits(element, *each) for each in there):
-                return f"its field `{field.name}` is {element.name} at byte {at}, where the struct has {there[0][0].type.name}"
+                actual = there[0][0].type.name
+                return f"its field `{field.name}` is {element.name} at byte {at}, where the struct has {actual}"
     return None
 
 

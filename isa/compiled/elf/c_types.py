@@ -11,7 +11,9 @@ from attrs import evolve, field, frozen
 from ....emulator.dtypes import dtype_named
 from .entries import Entry, attribute, declarations, qualified_name, text_of, type_of
 
-Kind = Literal["void", "bool", "integer", "float", "complex", "pointer", "array", "struct", "union", "function", "vector", "other"]  # fmt: skip
+Kind = Literal[
+    "void", "bool", "integer", "float", "complex", "pointer", "array", "struct", "union", "function", "vector", "other"
+]
 
 _BOOLEAN, _COMPLEX, _FLOAT, _SIGNED, _SIGNED_CHAR = 2, 3, 4, 5, 6  # DW_ATE_*
 _BY_REFERENCE = 4  # DW_CC_pass_by_reference
@@ -19,7 +21,11 @@ _ASSEMBLY = 0x8001  # DW_LANG_Mips_Assembler, which every assembler uses.
 _QUALIFIERS = {"DW_TAG_const_type": "const", "DW_TAG_volatile_type": "volatile"}
 _ALIASES = ("DW_TAG_typedef", "DW_TAG_restrict_type", "DW_TAG_atomic_type", *_QUALIFIERS)
 _POINTERS = {"DW_TAG_pointer_type": "*", "DW_TAG_reference_type": "&", "DW_TAG_rvalue_reference_type": "&&"}
-_RECORDS: dict[str, Kind] = {"DW_TAG_structure_type": "struct", "DW_TAG_class_type": "struct", "DW_TAG_union_type": "union"}  # fmt: skip
+_RECORDS: dict[str, Kind] = {
+    "DW_TAG_structure_type": "struct",
+    "DW_TAG_class_type": "struct",
+    "DW_TAG_union_type": "union",
+}
 
 
 class Member(NamedTuple):

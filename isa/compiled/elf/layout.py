@@ -6,15 +6,12 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..extra import require_extra
+from elftools.elf.constants import E_FLAGS, P_FLAGS, SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
 from ..image import Segment, Symbol
+from ..suffixes import ELF_MAGIC
 
-require_extra("elftools")
-
-from elftools.elf.constants import E_FLAGS, P_FLAGS, SH_FLAGS  # noqa: E402
-from elftools.elf.elffile import ELFFile  # noqa: E402
-
-MAGIC = b"\x7fELF"
 MOST_STATIC_BYTES = 1 << 30
 HIGHEST_ADDRESS = 1 << 32  # Argument arrays, the heap and the stack lie above.
 _REBUILD = "build it for riscv64 with -static, or give Lanescope its sources"
@@ -51,7 +48,7 @@ def reading(name: str, part: str) -> Iterator[None]:
 
 
 def read_layout(data: bytes, name: str) -> Layout:
-    if not data.startswith(MAGIC):
+    if not data.startswith(ELF_MAGIC):
         raise ValueError(f"{name} is not an ELF file")
     with reading(name, "headers"):
         elf = ELFFile(io.BytesIO(data))

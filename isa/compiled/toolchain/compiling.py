@@ -7,25 +7,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..suffixes import ELF_MAGIC, language_of
 from .cache import Product, cached, digests_of
 from .compilers import BuildError, Compiler, run_tool
 
-_LANGUAGES = {
-    "c": (".c", ".h"),
-    "c++": (".cc", ".cp", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx"),
-    "assembler-with-cpp": (".s", ".sx", ".asm"),
-}
 _FOR_THE_LINKER = ("-l", "-L", "-Wl,", "-static", "-fuse-ld")
 _HEADER_FOLDER = re.compile(r"(?:-I|-iquote|-isystem)(.*)", re.DOTALL)
 _ASSEMBLER_INPUT = re.compile(rb"\.(include|incbin)\s+\\?\"")  # The compiler does not list what these read.
-
-
-def language_of(path: str | os.PathLike[str]) -> str | None:
-    """As the compiler's -x names it."""
-    suffix = Path(path).suffix
-    if suffix == ".s":
-        return "assembler"
-    return next((language for language, suffixes in _LANGUAGES.items() if suffix.lower() in suffixes), None)
 
 
 def is_for_the_linker(flag: str) -> bool:
@@ -72,7 +60,7 @@ def _compile(compiler: Compiler, path: str, language: str, flags: Sequence[str],
             outputs = ["-o", str(output), "-MD", "-MT", "out", "-MF", str(listing)]
             messages = run_tool([*command, *outputs], f"cannot compile {path}:", source=addition)
             data = output.read_bytes() if output.exists() else b""
-            if not data.startswith(b"\x7fELF"):
+            if not data.startswith(ELF_MAGIC):
                 raise BuildError(f"compiling {path} gave no object code; leave out flags such as -E, -S and -flto")
             read = {path, *_listed_files(listing)}
         is_unsure = any(

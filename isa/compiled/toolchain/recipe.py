@@ -6,10 +6,10 @@ from pathlib import Path
 
 from attrs import frozen
 
-from ..elf.layout import MAGIC
 from ..image import Image, image_of
+from ..suffixes import is_elf, language_of
 from .compilers import find_compiler
-from .compiling import compile_file, language_of
+from .compiling import compile_file
 from .linking import link
 
 _MOST_ELF_BYTES = 1 << 30
@@ -25,7 +25,7 @@ class Recipe:
 
     @property
     def sources(self) -> list[str]:
-        return [path for path in self.paths if language_of(path) and not (os.path.isfile(path) and is_elf(path))]
+        return [path for path in self.paths if language_of(path) and not is_elf(path)]
 
     def make(self, additions: dict[str, str] | None = None) -> Image:
         """`additions` is code to put at the end of some sources. Without it, warnings go to standard error."""
@@ -55,11 +55,6 @@ class Recipe:
         if os.path.getsize(path) > _MOST_ELF_BYTES:
             raise ValueError(f"{path} is too large: an ELF file may have {_MOST_ELF_BYTES} bytes")
         return image_of(Path(path).read_bytes(), os.path.basename(path))
-
-
-def is_elf(path: str | os.PathLike[str]) -> bool:
-    with open(path, "rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
 
 
 def _check_input(path: str) -> None:
