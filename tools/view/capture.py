@@ -96,6 +96,8 @@ class Capture:
         step["site"] = self._sites.number((event.file, event.line, event.source))
         if "assembly" in config:
             step |= {"pc": str(config.pop("pc", "")), "text": str(config.pop("assembly")).partition(" ")[2]}
+        if "vlen" not in self._replay.run.options and _only_synchronises(event):
+            step["waits"] = True
         if isinstance(config.get("vl"), int):
             step["vl"] = config["vl"]
         step["config"] = [self._pairs.number((name, str(value), None)) for name, value in config.items()]
@@ -163,6 +165,12 @@ class Capture:
             "related": related,
             "positions": (inside if inside.size else positions[:1]).tolist(),
         }
+
+
+def _only_synchronises(event: Event) -> bool:
+    """An AscendC call that names a hardware event, or no tensor at all, spends its cycles waiting."""
+    fields = event._operation.fields
+    return any(field.name == "event" for field in fields) or all(field.kind != "place" for field in fields)
 
 
 def _lines_of(text: str | None) -> list[str] | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...emulator.events import Lanes
+from ...emulator.events import MASKED, TAIL, Lanes
 from ...emulator.journal import Access, Area, Replay
 from ...emulator.journal.areas import element_bits, listed
 from ...emulator.journal.effects import Effects
@@ -24,8 +24,20 @@ def effects_of(replay: Replay, blobs: Blobs, effects: Effects) -> Data:
     }
     if lanes is not None:
         role = effects.writes[-1].role if effects.writes else "vd" if effects.event.result else "rd"
+        for state in (MASKED, TAIL):
+            kept = _roles_kept(effects, lanes.states.find(state))
+            for read in data["reads"]:
+                if read["role"] in kept:
+                    read["keeps"] = read.get("keeps", "") + state
         data["result"] = {"role": role, "value": number if effects.event.result else None} | _value(blobs, lanes)
     return data
+
+
+def _roles_kept(effects: Effects, lane: int) -> set[str]:
+    """The operands that an inactive lane is left undisturbed from. Only an old `vd` can be one."""
+    if lane < 0 or all(read.role != "vd" for read in effects.reads):
+        return set()
+    return {source.role for source in effects.sources(lane) if source.kept}
 
 
 def contents_of(replay: Replay, blobs: Blobs, area: Area, position: int, weight: int = VALUES) -> Data:

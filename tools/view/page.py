@@ -17,7 +17,7 @@ _STYLES = ("page", "cells", "code", "stage", "memory")
 # They are joined into one module, in which each may use what any other defines. `main` starts it all, so it is last.
 _SCRIPTS = (
     *("dom", "numbers", "recorded", "contents", "rows", "view", "cells", "source", "listing", "timeline"),
-    *("instruction", "lanes", "arrows", "memory", "buffer", "registers", "controls", "main"),
+    *("instruction", "lanes", "arrows", "memory", "buffer", "registers", "placement", "controls", "main"),
 )
 
 

@@ -19,6 +19,7 @@ function drawBuffer() {
     el("div.buffers", null, buffers.map((label) => bufferBox(label, extent, touchesOf(step, label)))),
     opened && [remark(`${opened.name}, after this instruction`), valueLine(opened, touchesOf(step, opened), positionAfter(step))],
     uses.map((use) => footprintLines(use, buffers, step)),
+    uses.length > 0 && remark("A square is a 32-byte block, numbered by the repeat or burst that reaches it (+ if several do). Dashed ones are masked off."),
   );
 }
 
@@ -103,5 +104,5 @@ function footprintCaption({ footprint, area }, shown, lowest, highest) {
     : [`${counted(area.count, area.size >= BLOCK ? "burst" : "piece")} of ${inBlocks(area.size)}`];
   const span = shown.length > highest - lowest ? "" : `showing ${shown[0]}–${shown.at(-1)} of `;
   const doubt = !run.holdsAll([area.starts]) && "which bytes are touched was left out to keep this page small";
-  return present([shape, `${span}32-byte blocks ${lowest}–${highest}`, doubt]).join(" · ");
+  return present([shape, `${span}blocks ${lowest}–${highest}`, doubt]).join(" · ");
 }

@@ -9,7 +9,10 @@ function cellText(lane, format) {
   if (lane.isBlank) return "";
   if (lane.bits === null) return LEFT_OUT;
   const showsBits = format === "hex" || format === "binary";
-  return lane.note === "u" && !showsBits ? "?" : textOf(lane.bits, lane.dtype, format);
+  if (lane.note === "u" && !showsBits) return "?";
+  const text = textOf(lane.bits, lane.dtype, format);
+  const mayBeAddress = lane.isScalarRegister && format === "short" && !(lane.dtype in FLOATS) && text.length > 7;
+  return mayBeAddress ? `0x${lane.bits.toString(16)}` : text;
 }
 
 function describeLane(lane) {

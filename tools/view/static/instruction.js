@@ -24,7 +24,7 @@ function drawInstruction() {
 function drawState() {
   const step = currentStep();
   if (!step.state.length) return fill(byId("state"));
-  fill(byId("state"), heading("Machine state", "before this instruction"), pairList(step.state, run.previousOf(step)?.state));
+  fill(byId("state"), heading("Machine state", !step.isEnd && "before this instruction"), pairList(step.state, run.previousOf(step)?.state));
 }
 
 function drawFindings() {
@@ -37,6 +37,7 @@ function placeText(index) {
   return `${baseName(run.files[site.file].name)}:${site.line}`;
 }
 
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", null, part) : part));
 const findingTitle = ({ severity, code }) => el("b", null, `${SIGNS[severity]} ${severity}[${code}] `);
 
 function alertOf(finding) {
@@ -49,11 +50,11 @@ function alertOf(finding) {
   return el(
     `div.alert.${finding.severity}`,
     null,
-    el("p.headline", null, findingTitle(finding), headline),
+    el("p.headline", null, findingTitle(finding), withCode(headline)),
     finding.count > 1 && el("p", null, `This line drew it ${grouped(finding.count)} times. The text is of the first.`),
-    notes.map((note) => el("p", null, note)),
+    notes.map((note) => el("p", null, withCode(note))),
     related,
-    finding.help && el("p", null, el("b", null, "Help: "), finding.help),
+    finding.help && el("p", null, el("b", null, "Help: "), withCode(finding.help)),
   );
 }
 
@@ -64,7 +65,7 @@ function findingLink(finding) {
     `button.finding.${finding.severity}`,
     { disabled: !inside.length, onclick: () => goTo(inside.find((position) => position > view.position) ?? inside[0]) },
     findingTitle(finding),
-    finding.message.split("\n")[0],
+    withCode(finding.message.split("\n")[0]),
     el("span.where", null, ` ${placeText(finding.site)} ${inside.length ? "" : outside}`),
   );
 }

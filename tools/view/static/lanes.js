@@ -97,7 +97,7 @@ function firstColumn(track, lead, page, columns, links, related) {
 
 /** Rows that arrows start from stand next to the result, so that the arrows cross as little as they can. */
 function stave(tracks, starts, columns, related, links) {
-  const weight = ({ row }) => (row.isResult ? Infinity : links.filter((link) => link.fromRow === row.index).length);
+  const weight = ({ row }) => (row.isResult ? Infinity : links.filter((link) => link.fromRow === row.index).length - (row.count === 1) / 2);
   const ordered = tracks.toSorted((a, b) => (weight(a) === weight(b) ? 0 : weight(a) - weight(b)));
   const lines = ordered.map((track, order) => {
     const shown = range(starts.get(track), Math.min(track.length, starts.get(track) + columns));
@@ -107,8 +107,8 @@ function stave(tracks, starts, columns, related, links) {
     const isBelowArrows = links.length > 0 && track.row.isResult;
     const isAligned = follows((each) => each.isSpread) && !track.isSpread && above.length >= track.length;
     const captions = [
-      !follows((each) => JSON.stringify(each.row.parts)) && partLine(track, shown),
-      (isBelowArrows ? order === ordered.length - 1 || track.isSpread : !isAligned) && numberLine(track, shown),
+      (isBelowArrows ? order === ordered.length - 1 : !follows((each) => JSON.stringify(each.row.parts))) && partLine(track, shown),
+      (isBelowArrows ? order === ordered.length - 1 || track.isSpread : !isAligned) && (track.isSpread || track.length > 1) && numberLine(track, shown),
     ];
     const cells = cellLine(track, shown, related.get(track.row.index));
     return [
@@ -146,7 +146,7 @@ function cellLine(track, shown, related) {
     return made;
   });
   const name = !row.isResult && run.holds(row.value) ? el("button.link", { onclick: () => goTo(row.value), title: "Go to what made it" }, row.name) : row.name;
-  const label = el("span.label", { title: `${row.role} ${row.name}: ${row.dtype}` }, el("b", null, row.role), el("small", null, name));
+  const label = el("span.label", { title: `${row.role} ${row.name}: ${row.dtype}` }, el("b", { style: { color: fieldColour(row) } }, row.isOld && "old ", row.role), el("small", null, name));
   return el(`div.lane-line.cells.${row.isResult ? "written" : ""}`, { dataset: { row: row.index, role: row.role } }, label, cells);
 }
 
@@ -174,7 +174,7 @@ function overview(lead, page, columns) {
 }
 
 function inspector(tracks, lead, picked, related) {
-  if (picked === null) return legend();
+  if (picked === null) return lead.length > 1 && legend();
   const named = (track, lane) => `${track.row.role} ${track.nameOf(lane)}`;
   const others = tracks
     .filter((track) => track !== lead && related.get(track.row.index).size)

@@ -21,7 +21,7 @@ function entryOf(step) {
 
 function drawLocals() {
   const step = currentStep();
-  if (!run.hasLocals) return fill(byId("locals"));
+  if (!(run.hasLocals || run.hasCalls) || (step.isEnd && !step.frames.length)) return fill(byId("locals"));
   const frame = step.frames[view.frame];
   const before = run.previousOf(step)?.frames.at(view.frame - step.frames.length);
   const options = step.frames.map(({ name, site }, index) =>
@@ -30,7 +30,7 @@ function drawLocals() {
   const choose = (event) => change({ frame: event.target.selectedIndex });
   const choice = options.length > 1 ? el("select", { onchange: choose, ariaLabel: "Frame" }, options) : frame?.name;
   const earlier = before?.name === frame?.name ? before?.locals : undefined;
-  fill(byId("locals"), heading("Locals", choice), pairList(frame?.locals ?? [], earlier));
+  fill(byId("locals"), heading(run.hasLocals ? "Locals" : "Function", choice), run.hasLocals && pairList(frame?.locals ?? [], earlier));
 }
 
 /** Names and values. Those that differ from `earlier` stand out, and a vector leads to the instruction that made it. */

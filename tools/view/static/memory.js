@@ -22,9 +22,12 @@ function lastPatchOf(label, position) {
   return patchesOf(label.space.number).findLast((patch) => patch.at <= position - !patch.isWrite && isIn(patch));
 }
 
+/** A program's code, constants and stack have no shape, and are shown only if the page has a use of them. */
+const isOfInterest = (label) => label.shape.length > 0 || patchesOf(label.space.number).some((patch) => patch.role);
+
 function drawMemory() {
   const step = currentStep();
-  const arrays = run.labelsAfter(step).filter((label) => label.space.block === null);
+  const arrays = run.labelsAfter(step).filter((label) => label.space.block === null && isOfInterest(label));
   if (!arrays.length) return fill(byId("memory"));
   const after = positionAfter(step);
   const lastUse = new Map(arrays.map((label) => [label, lastPatchOf(label, after)?.at ?? -1]));

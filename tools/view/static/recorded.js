@@ -22,7 +22,8 @@ class RecordedRun {
     const routeOf = (steps) => [...steps.map((step) => step.position), this.stop];
     this.routes = new Map([[null, instructions], ...this.stepsOfCore].map(([core, steps]) => [core, routeOf(steps)]));
     this.pipes = [...new Set(instructions.map((step) => step.pipe))].sort((a, b) => pipeRank(a) - pipeRank(b));
-    this.hasLocals = this.steps.some((step) => step.frames.length > 1 || step.frames[0]?.locals.length);
+    this.hasLocals = this.steps.some((step) => step.frames.some((frame) => frame.locals.length));
+    this.hasCalls = this.steps.some((step) => step.frames.length > 1);
     this.findingsByPosition = new Map();
     for (const finding of this.findings) {
       for (const position of finding.positions.filter((each) => this.shows(each))) {
@@ -80,7 +81,7 @@ class RecordedRun {
   }
 }
 
-const EMPTY_STEP = { site: null, pc: null, config: [], state: [], frames: [], reads: [], writes: [], footprints: [], stores: [] };
+const EMPTY_STEP = { site: null, pc: null, waits: false, config: [], state: [], frames: [], reads: [], writes: [], footprints: [], stores: [] };
 
 /** Pipes are listed in the order in which data passes through them. */
 const pipeRank = (pipe) => ["scalar", "S", "MTE2", "memory", "vector", "V", "MTE3"].indexOf(pipe) >>> 0;

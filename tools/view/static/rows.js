@@ -54,11 +54,15 @@ function rowsOf(step) {
   const operands = step.reads.map((read) => {
     const placed = read.area && new PlacedLanes(read);
     const count = read.lanes && !read.links ? Math.max(read.span, result?.count ?? 0) : (read.span ?? read.count);
-    return { ...read, count, placed, lane: placed ? (lane) => placed.lane(lane) : valueLanes(read) };
+    return { ...read, count, placed, isOld: read.role === result?.role, lane: placed ? (lane) => placed.lane(lane) : valueLanes(read) };
   });
   const write = step.writes.findLast((each) => each.role === result?.role);
   if (write) result.placed = new PlacedLanes(write);
   const rows = present([operands, result]).filter((row) => row.count > 0);
+  for (const row of rows.filter(({ placed }) => placed && run.spaces[placed.area.space].name === "x" && !isGlobal(placed))) {
+    const held = row.lane;
+    row.lane = (lane) => ({ ...held(lane), isScalarRegister: true });
+  }
   const links = linksOf(step, operands, result);
   for (const row of operands) giveStates(row, result, links, step.vl);
   for (const row of rows) {
@@ -106,8 +110,9 @@ function giveStates(row, result, links, vl) {
   const used = row.links && new Set(links.filter((link) => link.source === row).map((link) => link.from));
   const held = row.lane;
   const stateOf = (lane) => {
-    if (used) return used.has(lane) ? "a" : "i";
     const inResult = result && lane < result.count && row.count > 1 ? result.lane(lane).state : "a";
+    if (row.keeps?.includes(inResult)) return "a";
+    if (used) return used.has(lane) ? "a" : "i";
     if (vl === undefined || row.shape?.length > 1 || isSpread(row)) return inResult;
     return lane >= vl && row.count > 1 ? "t" : inResult === "m" ? "m" : "a";
   };
@@ -123,7 +128,7 @@ function fieldsOf(whole) {
   const count = whole.shape.at(-1);
   return range(0, whole.count / count).map((field) => {
     const first = field * count;
-    return { ...whole, whole, first, count, role: `${whole.role}.${field}`, lane: (lane) => whole.lane(first + lane) };
+    return { ...whole, whole, first, count, field, fields: whole.count / count, role: `${whole.role}.${field}`, lane: (lane) => whole.lane(first + lane) };
   });
 }
 

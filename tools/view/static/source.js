@@ -46,7 +46,9 @@ function sourceLine(file, line, text, hasRun) {
     onclick: (event) => getSelection().isCollapsed || event.shiftKey ? seekAround(isHere, event.shiftKey ? -1 : 1) : null,
   };
   const selector = `div.line${hasRun ? ".ran" : ""}${finding ? `.flagged.${finding.severity}` : ""}`;
-  return el(selector, { dataset: { line }, ...properties }, text);
+  const [indent] = text.match(/^\s*/);
+  const style = { "--indent": Math.min(indent.replaceAll("\t", "    ").length, 24) };
+  return el(selector, { style, dataset: { line }, ...properties }, indent, el("span", null, text.slice(indent.length)));
 }
 
 function assemblyOf(site, step) {

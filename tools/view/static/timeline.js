@@ -17,10 +17,10 @@ function drawTimeline() {
   fill(
     byId("timeline"),
     el("span.pipe-name", null, corner, run.stepsOfCore.size > 1 && ` core ${core}`),
-    el("div.axis", null, ticks(from, until)),
+    el("div.axis", null, ticks(from, until), steps.some((step) => step.waits) && el("small", null, "dotted: waiting")),
     run.pipes.map((pipe) => [
       el("span.pipe-name", null, pipe),
-      el("div.pipe", null, bars(inView.get(pipe) ?? [], from, until)),
+      el("div.pipe", { dataset: { pipe } }, [true, false].map((waits) => bars(inView.get(pipe) ?? [], waits, from, until))),
     ]),
   );
 }
@@ -38,16 +38,17 @@ function cyclesInView(steps, now) {
 }
 
 function ticks(from, until) {
-  const rough = Math.max(1, (until - from) / 8);
+  const rough = Math.max(1, (until - from) / clamp(innerWidth / (10 * remInPixels()), 2, 8));
   const gap = [1, 2, 5, 10].map((each) => each * 10 ** Math.floor(Math.log10(rough))).find((each) => each >= rough);
   return range(Math.ceil(from / gap), Math.ceil(until / gap - 0.3)).map((index, order) =>
     el("span", { style: { left: percent(index * gap - from, until - from) } }, !order && "cycle ", grouped(index * gap)),
   );
 }
 
-/** Of instructions that start within one pixel, only one is drawn. */
-function bars(steps, from, until) {
-  const pixelsPerCycle = innerWidth / (until - from);
+/** Those that wait, or those that work. Of instructions that end within one pixel, only one is drawn. */
+function bars(all, waits, from, until) {
+  const steps = all.filter((step) => step.waits === waits);
+  const pixelsPerCycle = (innerWidth - 10 * remInPixels()) / (until - from);
   const letterWidth = 0.56 * remInPixels();
   let reached = -Infinity;
   return steps.map((step, index) => {
@@ -58,9 +59,9 @@ function bars(steps, from, until) {
     const style = { left: percent(start - from, until - from), width: percent(step.end - start, until - from) };
     const uncovered = (isCurrent ? step.end : Math.min(step.end, steps[index + 1]?.start ?? until)) - start;
     return el(
-      `div.work.${isCurrent ? "current" : step.position > view.position ? "later" : ""}`,
-      { style, title: `${step.position} ${step.name}: cycles ${step.start} to ${step.end}`, onclick: () => goTo(step.position) },
-      uncovered * pixelsPerCycle > (step.name.length + 1) * letterWidth && step.name,
+      `div.work.${waits ? "waiting" : ""}.${isCurrent ? "current" : step.position > view.position ? "later" : ""}`,
+      { style, title: `${step.position} ${step.name}${waits ? " waits or signals" : ""}: cycles ${step.start} to ${step.end}`, onclick: () => goTo(step.position) },
+      (isCurrent || !waits) && uncovered * pixelsPerCycle > (step.name.length + 1) * letterWidth && step.name,
     );
   });
 }
