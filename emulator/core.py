@@ -10,8 +10,8 @@ import numpy as np
 from .events import Lanes, Operation, Pending, Stretch
 from .findings import Finding, Halt, Related, UsageError
 from .journal.producer import Journal
-from .launch import Launch
-from .sites import Site, user_frame
+from .launch import STEP_OF_A_STRETCH, Launch
+from .sites import Site, is_at_debugger_prompt, user_frame
 
 # Events are timed and packed this many at a time. It is also a core's longest turn, so that one which polls
 # memory lets the others run.
@@ -115,6 +115,8 @@ class Core:
         self._pending.append((operation, self._last_site, self.scope, work, details, lanes))
         number = self._issued
         self._issued = number + 1
+        if self.journal is not None:
+            self.journal.follow_up()
         if number >= self._turn_ends:
             self.end_turn()
         return number
@@ -175,6 +177,7 @@ class Core:
         names_blocks: bool = False,
     ) -> None:
         """Note a fault that the kernel can run on from. A strict machine stops at an error all the same."""
+        self._spare_the_run(code, message)
         finding = Finding.at(site or self.site(), code, message, help, related)
         self.launch.add_finding(finding, None if names_blocks else self.block, self._callers())
         if finding.severity == "error" and self.launch.options.strict:
@@ -184,9 +187,18 @@ class Core:
         self, code: str, message: str, help: str = "", site: Site | None = None, related: tuple[Related, ...] = ()
     ) -> NoReturn:
         """End the run with an error. Lines of `message` after the first are notes."""
+        self._spare_the_run(code, message)
         finding = Finding.at(site or self.site(), code, message, help, related + self._callers())
         self.launch.add_last_finding(finding, self.block)
         raise Halt
+
+    def _spare_the_run(self, code: str, message: str) -> None:
+        """What is typed at pdb's prompt is no part of the kernel, so its faults are not the kernel's."""
+        if self.is_being_inspected():
+            raise UsageError(f"{code}: {message}")
+
+    def is_being_inspected(self) -> bool:
+        return is_at_debugger_prompt(_EXECUTE)
 
     def _callers(self) -> tuple[Related, ...]:
         return () if self.guest is None else self.guest.callers()
@@ -199,7 +211,9 @@ class Core:
         limit, launch = self.launch.options.step_limit, self.launch
         if launch.steps > limit:
             ran = limit if launch.steps == launch.instructions else launch.instructions
-            help = "look for a loop that never ends, or raise `step_limit`"
+            help = f"look for a loop that never ends, or raise `step_limit` (--step-limit), which is {limit}"
+            if launch.steps != launch.instructions:
+                help += f"; up to {STEP_OF_A_STRETCH} scalar instructions count as one step"
             self.fail("step-limit", f"the kernel is still running after {ran} instructions", help)
         if self.journal is not None:
             self.journal.pause()

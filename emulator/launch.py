@@ -26,6 +26,8 @@ VlRule = Literal["max", "balanced"]
 Agnostic = Literal["ones", "undisturbed", "random"]
 Record = Literal["none", "events", "values"]
 
+STEP_OF_A_STRETCH = 8  # This many of its instructions take about as long to run as any other does.
+
 
 @frozen
 class Options:
@@ -57,7 +59,7 @@ class Launch:
         self.recording.sites.append(UNKNOWN_SITE)
         self.keeper = Keeper(self.recording) if options.record == "values" else None
         self.instructions = 0
-        self.steps = 0  # As `instructions`, but a stretch counts once.
+        self.steps = 0  # As `instructions`, but those of a stretch count in groups.
         self.cycles = 0
         self._shared: dict[Any, Any] = {}
         self._findings: dict[tuple[Any, ...], Finding] = {}
@@ -138,7 +140,7 @@ class Launch:
     def record(self, core: int, block: int, events: list[Pending], times: Sequence[Timed]) -> None:
         stretches = [len(event[0].steps) for event in events if type(event[0]) is Stretch]
         length = len(events) + sum(stretches) - len(stretches)
-        self.steps += len(events)
+        self.steps += len(events) + sum((each - 1) // STEP_OF_A_STRETCH for each in stretches)
         self.instructions += length
         if self.options.record == "none":
             return

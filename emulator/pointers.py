@@ -9,12 +9,15 @@ import numpy as np
 
 from . import access
 from .core import fail, running_core
-from .dtypes import name_of, wrap_integer
+from .dtypes import LANE_TYPES, name_of, wrap_integer
+from .events import ORDINARY, UNDEFINED
 from .journal import Journal, Place
 from .memory import Buffer
+from .text import lanes_text
 
 POINTER_BYTES = 8
 DEEPEST_TABLE = 8
+_PREVIEWED = 8
 _PASS_THE_LENGTH = "an array reaches the kernel as a pointer, so pass its length as an argument, as in C"
 HOW_TO_POINT = "make the array an argument of the run, or wrap it: pointer(array), from lanescope.emulator"
 
@@ -57,7 +60,8 @@ class Pointer:
             fail("bad-argument", f"cannot subtract a pointer to {other.dtype} from a pointer to {self.dtype}")
         elements, odd_bytes = divmod(self._bytes_after(other), self.dtype.itemsize)
         if odd_bytes:
-            fail("bad-argument", f"{self!r} and {other!r} are not a whole number of elements apart")
+            both = f"<{self._description()}> and <{other._description()}>"
+            fail("bad-argument", f"{both} are not a whole number of elements apart")
         return elements
 
     def __eq__(self, other: object) -> bool:
@@ -79,7 +83,11 @@ class Pointer:
             return Pointer(self._buffer, self._offset_of(index), np.dtype((element, tuple(inner))))
         data = access.read_scalar(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar load")
         value = data.view(self.dtype)[0]
-        return value.item() if self.dtype.kind in "iub" else value
+        if self.dtype.kind in "iub":
+            return value.item()
+        if (core := running_core()) and core.journal:
+            core.journal.gave(value, core.journal.area(self._buffer, self._offset_of(index), data.size))
+        return value
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if isinstance(index, str) and self.dtype.names:
@@ -119,7 +127,27 @@ class Pointer:
     size = shape = property(_refuse_shape)
 
     def __repr__(self) -> str:
-        return f"<{self.dtype.name} pointer to byte {self._offset} of {self._buffer.describe()}>"
+        return f"<{self._description()}{self._preview()}>"
+
+    def _description(self) -> str:
+        buffer, (index, odd_bytes) = self._buffer, divmod(self._offset, self.dtype.itemsize)
+        if odd_bytes or self.dtype != buffer.dtype or self.dtype.names or buffer.targets is not None:
+            return f"{self.dtype.name} pointer to byte {self._offset} of {buffer.describe()}"
+        return f"{self.dtype.name} pointer to {buffer.name}[{index}] of {buffer.bytes.size // self.dtype.itemsize}"
+
+    def _preview(self) -> str:
+        """The next few elements. Showing them is no use of them."""
+        buffer, size, core = self._buffer, self.dtype.itemsize, running_core()
+        remaining = (buffer.bytes.size - self._offset) // size
+        if self._offset < 0 or remaining <= 0 or self.dtype.name not in LANE_TYPES or buffer.targets is not None:
+            return ""
+        positions = self._offset + np.arange(min(remaining, _PREVIEWED) * size)
+        undefined = np.zeros(positions.size, bool)
+        for marked in core.launch.marks.read(buffer, positions, core).values() if core else ():
+            undefined |= marked
+        notes = "".join(np.where(undefined.reshape(-1, size).any(axis=1), UNDEFINED, ORDINARY))
+        text = lanes_text(buffer.bytes[positions].view(self.dtype), "", notes)
+        return f": {text[:-1]} ...]" if remaining > _PREVIEWED else f": {text}"
 
     def _offset_of(self, index: Any) -> int:
         return self._offset + (index if type(index) is int else _integer(index)) * self.dtype.itemsize

@@ -1,21 +1,25 @@
 """Runs the blocks of a launch, one core at a time and in a fixed order, whatever the timing."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from contextvars import copy_context
 from typing import Any, NoReturn
 
 from .core import Core
 from .findings import Finding, Halt
+from .journal.interruption import holding_interrupts
 from .launch import Launch
 from .text import counted
 
 
 def run_blocks(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     """Run every block to its end, and give block 0's result."""
-    if launch.blocks > 1:
-        return _take_turns(launch, kernel, args)
+    recorders = (Core.emit.__code__, Core.drain.__code__)
+    with nullcontext() if launch.keeper is None else holding_interrupts(launch.keeper, recorders):
+        return (_take_turns if launch.blocks > 1 else _run_alone)(launch, kernel, args)
 
+
+def _run_alone(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     def nobody_else_to_run() -> None:
         if core.wait is not None:
             _deadlock(launch, [core])

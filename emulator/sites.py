@@ -37,6 +37,16 @@ def is_machinery(file: str) -> bool:
     return file.startswith(_MACHINERY)
 
 
+def is_at_debugger_prompt(boundary: CodeType) -> bool:
+    """Whether pdb, stopped somewhere inside `boundary`, is evaluating an expression of the user's."""
+    frame = sys._getframe()
+    while frame is not None and frame.f_code is not boundary:
+        if frame.f_code.co_name.startswith("dispatch_") and frame.f_globals.get("__name__") == "bdb":
+            return True
+        frame = frame.f_back
+    return False
+
+
 def user_frame(boundary: CodeType | None = None, start: FrameType | None = None) -> FrameType | None:
     """The innermost frame of user code, looking no further out than a frame that runs `boundary`."""
     frame = start or sys._getframe(2)

@@ -6,16 +6,18 @@ import json
 import math
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import Any
 
 from attrs import frozen
 
-from .dtypes import dtype_named
+from .dtypes import LANE_TYPES, dtype_named
 from .events import ACTIVE, CLAMPED, MASKED, ORDINARY, TAIL, UNDEFINED, FieldKind, Lanes, Operation
 from .files import replacing
 from .findings import Finding
+from .journal.loading import MOST_BLOCKS, Loader, below, require
+from .journal.saving import lines_of
 from .run import Run
 from .schema import structure, unstructure
 from .sites import Site
@@ -24,10 +26,9 @@ from .trace import Recording, Row, Trace
 FORMAT = "lanescope-trace"
 VERSION = 1
 LONGEST_LINE = 64 << 20
+MOST_EVENTS = 50_000_000
+MOST_MEMORY = 2 << 30
 _BATCH = 4096
-_LANE_TYPES = {"bool", "bfloat16", "float16", "float32", "float64"} | {
-    f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)
-}
 
 
 @frozen
@@ -43,19 +44,35 @@ class _Header:
     findings: list[Finding]
     operations: list[Operation]
     sites: list[Site]
+    journal: bool = False
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
     recording = run.trace._recording
     summary = (run.kernel, run.chip, run.options, run.cycles, run.instructions, recording.length, run.findings)
-    header = _Header(FORMAT, VERSION, *summary, recording.operations, recording.sites)
-    encode = json.JSONEncoder(separators=(",", ":")).encode
+    header = _Header(FORMAT, VERSION, *summary, recording.operations, recording.sites, bool(recording.journal))
+    _check_length(recording.length)
     with replacing(path) as file, gzip.GzipFile("", "wb", 4, file, mtime=0) as lines:
-        lines.write(f"{encode(unstructure(header))}\n".encode())
+        _write(lines, [unstructure(header)])
         for batch in range(len(recording.batches)):
             who, rows = recording.batches[batch][:2], enumerate(recording.rows(batch), recording.firsts[batch])
             events = ([*who, *row, _encode_lanes(recording.kept_lanes(number))] for number, row in rows)
-            lines.write("".join(f"{encode(event)}\n" for event in events).encode())
+            _write(lines, events)
+        if recording.journal is not None:
+            _write(lines, lines_of(recording.journal))
+
+
+def _write(file: gzip.GzipFile, lines: Iterable[Any]) -> None:
+    texts = map(json.JSONEncoder(separators=(",", ":"), check_circular=False).encode, lines)
+    while batch := list(islice(texts, _BATCH)):
+        if max(map(len, batch)) >= LONGEST_LINE:
+            raise ValueError(f"the run cannot be saved: a line would pass the limit of {LONGEST_LINE >> 20} MiB")
+        file.write(("\n".join(batch) + "\n").encode())
+
+
+def _check_length(events: int) -> None:
+    if not 0 <= events <= MOST_EVENTS:
+        raise ValueError(f"the trace has {events} events, and a file may hold from 0 to {MOST_EVENTS}")
 
 
 def _encode_lanes(lanes: Lanes | None) -> list[Any] | None:
@@ -86,16 +103,41 @@ def _lines(file: gzip.GzipFile) -> Iterator[bytes]:
 
 def _read(lines: Iterator[bytes]) -> Run:
     header = _read_header(next(lines, b""))
+    _check_length(header.events)
     recording = Recording()
     recording.operations, recording.sites = header.operations, header.sites
-    events = (_read_event(number, line, header) for number, line in enumerate(lines))
+    events = (_read_event(number, line, header) for number, line in enumerate(islice(lines, header.events)))
     for (core, block), group in groupby(events, key=lambda event: event[:2]):
         while batch := list(islice(group, _BATCH)):
             recording.append(core, block, [event[2] for event in batch], [event[3] for event in batch], len(batch))
+            _check_memory(recording.nbytes)
     if recording.length != header.events:
         raise ValueError(f"the trace should hold {header.events} events, but holds {recording.length}")
+    if header.journal:
+        _read_journal(lines, recording, len(header.findings))
+    elif next(lines, None) is not None:
+        raise ValueError(f"the trace should hold {header.events} events, but holds more")
     summary = (header.kernel, header.chip, header.instructions, header.options)
     return Run(None, header.cycles, header.findings, Trace(recording), *summary)
+
+
+def _read_journal(lines: Iterator[bytes], recording: Recording, findings: int) -> None:
+    loader = Loader(recording, findings)
+    store = loader.store
+    for number, line in enumerate(lines, recording.length + 2):
+        try:
+            loader.take(json.loads(line))
+        except (ValueError, TypeError, LookupError):
+            raise ValueError(f"line {number} of the trace is damaged") from None
+        _check_memory(recording.nbytes + store.nbytes + store.patterns.nbytes)
+    if not loader.is_complete:
+        raise ValueError("the trace is cut short")
+    recording.journal = store
+
+
+def _check_memory(nbytes: int) -> None:
+    if nbytes > MOST_MEMORY:
+        raise ValueError(f"the trace would take more memory than the limit of {MOST_MEMORY >> 20} MiB")
 
 
 def _read_header(line: bytes) -> _Header:
@@ -119,9 +161,10 @@ def _read_header(line: bytes) -> _Header:
 def _read_event(number: int, line: bytes, header: _Header) -> tuple[int, int, Row, Lanes | None]:
     try:
         core, block, operation, site, scope, start, end, details, lanes = json.loads(line)
-        counts = (core, block, operation, site, start, end)
-        _require(all(type(count) is int and count >= 0 for count in counts))
-        _require(site < len(header.sites) and type(scope) is str)
+        require(
+            below(core, MOST_BLOCKS) and below(block, MOST_BLOCKS) and below(end, 1 << 62) and below(start, 1 << 62)
+        )
+        require(below(operation, len(header.operations)) and below(site, len(header.sites)) and type(scope) is str)
         fields = header.operations[operation].fields
         details = tuple(_read_detail(each.kind, detail) for each, detail in zip(fields, details, strict=True))
         return core, block, (operation, site, scope, start, end, details), None if lanes is None else _read_lanes(lanes)
@@ -142,14 +185,9 @@ def _read_detail(kind: FieldKind, detail: Any) -> Any:
 
 def _read_lanes(encoded: Any) -> Lanes:
     dtype, shape, data, states, notes = encoded
-    _require(dtype in _LANE_TYPES and type(states) is str and set(states) <= {ACTIVE, MASKED, TAIL})
-    _require(type(notes) is str and set(notes) <= {ORDINARY, UNDEFINED, CLAMPED})
-    _require(len(shape) <= 8 and all(type(extent) is int and 0 <= extent <= LONGEST_LINE for extent in shape))
+    require(dtype in LANE_TYPES and type(states) is str and set(states) <= {ACTIVE, MASKED, TAIL})
+    require(type(notes) is str and set(notes) <= {ORDINARY, UNDEFINED, CLAMPED})
+    require(len(shape) <= 8 and all(type(extent) is int and 0 <= extent <= LONGEST_LINE for extent in shape))
     lanes = Lanes(dtype, tuple(shape), base64.b64decode(data, validate=True), states, notes)
-    _require(len(lanes.data) == math.prod(shape) * dtype_named(dtype).itemsize)
+    require(len(lanes.data) == math.prod(shape) * dtype_named(dtype).itemsize)
     return lanes
-
-
-def _require(condition: bool) -> None:
-    if not condition:
-        raise ValueError

@@ -115,11 +115,19 @@ class MemoryMarks:
         if store not in self._numbers:
             self._stores.append(store)
             self._numbers[store] = len(self._stores)
-        key = id(buffer.allocation)
+        stores, values = self.shadow_of(buffer)
+        stores[positions], values[positions] = self._numbers[store], buffer.bytes[positions]
+
+    def shadow_of(self, buffer: Buffer) -> tuple[np.ndarray, np.ndarray]:
+        """Views of the store's number (0 if defined) and of the value that it left, for each byte of a buffer."""
+        key, part = id(buffer.allocation), slice(buffer.start, buffer.start + buffer.bytes.size)
         if key not in self._shadows:
             self._shadows[key] = _Shadow(buffer.allocation, self._shadows)
-        self._shadows[key].stores[positions + buffer.start] = self._numbers[store]
-        self._shadows[key].values[positions + buffer.start] = buffer.bytes[positions]
+        return self._shadows[key].stores[part], self._shadows[key].values[part]
+
+    def forget(self, buffer: Buffer) -> None:
+        """Drop the marks of a buffer's whole allocation, which is no longer in use."""
+        self._shadows.pop(id(buffer.allocation), None)
 
     def left_at_exit(self) -> list[Finding]:
         """A finding for each store whose undefined bytes are still in an array that outlives the kernel."""

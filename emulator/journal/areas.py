@@ -24,7 +24,7 @@ Numbers = int | Grid | np.ndarray
 
 
 class Area(NamedTuple):
-    """`size` bytes of a space from each of `starts`, piece after piece. Where written pieces overlap, the last stays."""
+    """`size` bytes of a space from each of `starts`, piece after piece. Where writes overlap, the last stays."""
 
     space: int
     starts: Numbers

@@ -14,6 +14,7 @@ from .spaces import PAGE, Logged, SpaceLog
 
 # A write is kept as bytes if computing it would take more earlier writes than this to be computed first.
 LONGEST_DERIVATION = 48
+LARGEST_READ = 512 << 20
 _CACHE_BYTES = 64 << 20
 _MISSING = 0xFF
 
@@ -32,6 +33,8 @@ class Memory:
         self._steps_left: int | None = None
 
     def at(self, area: Area, position: int) -> Contents:
+        if area.nbytes > LARGEST_READ:
+            raise ValueError(f"cannot look at {area.nbytes} bytes at once; the limit is {LARGEST_READ >> 20} MiB")
         return self._after(area, self._spaces[area.space].count_at(position))
 
     def _after(self, area: Area, count: int) -> Contents:
@@ -74,7 +77,7 @@ class Memory:
                     continue
             data[here] = self._bytes_of(log, number, write)[there]
             marks = write.undefined
-            undefined[here] = marks if isinstance(marks, bool) else np.unpackbits(np.frombuffer(marks, np.uint8))[there]
+            undefined[here] = marks if isinstance(marks, bool) else self._patterns.unpack_marks(marks)[there]
             missing[here] = False
         return Contents(data, undefined)
 

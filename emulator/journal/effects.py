@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..events import ACTIVE, UNDEFINED
+from ..events import ACTIVE, MASKED, UNDEFINED
 from .areas import Area, element_bits, listed
 from .contents import replayer_named
 from .entries import DERIVED, KEPT, READ, REPEATS, ROUGH, SOURCES, STEERS, TOOK, WROTE
@@ -51,7 +51,7 @@ class Effects:
         return lanes.values(), lanes.note_on_each() == UNDEFINED
 
     def sources(self, lane: int) -> list[Source]:
-        """What one lane of the result was made of. An agnostic lane or a constant has no sources."""
+        """What one lane of the result was made of. A constant has no sources, and an agnostic lane at most its mask."""
         for (recipe,) in self._of(DERIVED):
             name, arguments = self._store.recipes[recipe]
             try:
@@ -64,12 +64,16 @@ class Effects:
         lanes = self.event._lanes
         states = lanes.states if lanes is not None and lanes.states else ACTIVE
         state = states[lane % len(states)]
-        if state != ACTIVE:
+        steering = {role for (role,) in self._of(STEERS)}
+        if lanes is not None and state != ACTIVE:
             kept = [role for role, when in self._of(KEPT) if state in when]
             found = [each for read in self.reads if read.role in kept for each in self._pick(read, np.array([lane]))]
-            return [source._replace(kept=True) for source in found]
+            masks = [read for read in self.reads if read.role in steering and read.dtype in ("bool", "bit")]
+            bits = [
+                each for read in masks if state == MASKED for each in self._pick(read, np.array([lane % len(states)]))
+            ]
+            return [source._replace(kept=True) for source in found] + [bit._replace(steers=True) for bit in bits]
         found = [source for read in self.reads for source in self._pick(read, self._lanes_used(read, lane))]
-        steering = {role for (role,) in self._of(STEERS)}
         return [source._replace(steers=True) if source.role in steering else source for source in found]
 
     def links(self, read: Access, most: int) -> tuple[np.ndarray, np.ndarray] | None:

@@ -23,6 +23,7 @@ Found = tuple[int, list[dict[str, Any]]]  # The number of a stack, and the local
 
 class Frames:
     def __init__(self, journal: "Journal", core: "Core", keeper: Keeper, boundary: CodeType) -> None:
+        self._journal = journal
         self._core = core
         self._keeper = keeper
         self._boundary = boundary
@@ -57,10 +58,14 @@ class Frames:
 
     def _of_python(self, frames: list[FrameType], sites: list[int]) -> Found:
         stack = tuple([(frame.f_code.co_name, site) for frame, site in zip(frames, sites, strict=True)])
-        found = self._encoder.locals_of(frames[-FRAMES_WITH_LOCALS:])
+        found = self._encoder.locals_of([frame.f_locals for frame in frames[-FRAMES_WITH_LOCALS:]])
         return self._keeper.stack_number(stack), [{}] * (len(frames) - len(found)) + found
 
     def _of_guest(self) -> Found:
         assert self._core.guest is not None
         number_of_site, calls = self._core.launch.number_of_site, self._core.guest.call_stack()[:MOST_FRAMES]
-        return self._keeper.stack_number(tuple([(name, number_of_site(site)) for name, site in reversed(calls)])), []
+        stack = self._keeper.stack_number(tuple([(name, number_of_site(site)) for name, site in reversed(calls)]))
+        if self._journal.guest_locals is None:
+            return stack, []
+        found = self._encoder.locals_of(self._journal.guest_locals()[: min(len(calls), FRAMES_WITH_LOCALS)])
+        return stack, [{}] * (len(calls) - len(found)) + found[::-1]

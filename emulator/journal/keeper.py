@@ -51,6 +51,8 @@ class Keeper:
         self._stacks: dict[Stack, int] = {(): 0}
         self._recipes: dict[bytes, int] = {}
         self._derived = 0
+        self.was_interrupted = False
+        self.owes_interrupt = False
 
     def add_private(self, name: str, size: int, block: int, live: np.ndarray | None, undefined: bool) -> int:
         log = self.store.add_space(name, size, block, 0 if live is None or not size else int(live[0]), undefined)
@@ -82,8 +84,7 @@ class Keeper:
         number = self._stacks.get(stack)
         if number is None:
             number = self._stacks[stack] = len(self.store.stacks)
-            self.store.stacks.append(stack)
-            self.store.nbytes += 200 + 64 * len(stack)
+            self.store.add_stack(stack)
         return number
 
     def recipe_number(self, replayer: str, arguments: Any) -> int:
@@ -91,8 +92,7 @@ class Keeper:
         number = self._recipes.get(key)
         if number is None:
             number = self._recipes[key] = len(self.store.recipes)
-            self.store.recipes.append((replayer, arguments))
-            self.store.nbytes += 200 + 6 * len(key)
+            self.store.add_recipe(replayer, arguments)
         return number
 
     def watch(self) -> None:
@@ -170,9 +170,14 @@ class Keeper:
             help = 'look for a loop that never ends, give the kernel less data, or use record="events"'
             core.fail("step-limit", f"{message} after {self.store.length} instructions", help)
 
+    def raise_held_interrupt(self) -> None:
+        if self.owes_interrupt:
+            self.owes_interrupt = False
+            raise KeyboardInterrupt
+
     def end_block(self, core: "Core", error: BaseException | None, stack: int, changes: list[Change]) -> None:
         store = self.store
-        store.ends[core.block], store.core_of_block[core.block] = (stack, changes), core.index
+        store.end_block(core.block, core.index, stack, changes)
         self.settle()
         for space in self._private.pop(core.block, []):
             del self.mirrors[space]
@@ -182,11 +187,17 @@ class Keeper:
     def finish(self, findings: list[Finding], positions: list[Any], sites: list[Site]) -> None:
         """The run is over."""
         store = self.store
+        if store.length != self._recording.length:  # Events were lost, so entries would be taken for the wrong ones.
+            self._recording.journal = None
+            return
         for mirror in self._watched:
             mirror.catch_up()
         store.close_chunk()
         store.finding_positions = positions
-        if store.stop.kind == "fault" and (errors := [each for each in findings if each.severity == "error"]):
+        errors = [each for each in findings if each.severity == "error"]
+        if store.stop.kind == "fault" and self.was_interrupted:  # Between two blocks' turns, which cut them all off.
+            store.stop = _stop(KeyboardInterrupt(), store.stop.block)
+        elif store.stop.kind == "fault" and errors:
             kind = "step-limit" if errors[-1].code == "step-limit" else "fault"
             store.stop = Stop(kind, errors[-1].message.partition("\n")[0], store.stop.block)
         room = MOST_SOURCE_TEXT

@@ -12,7 +12,7 @@ from numpy.lib.array_utils import byte_bounds
 
 from .areas import Area, listed, put, take
 from .contents import LONGEST_DERIVATION
-from .patterns import Packed
+from .patterns import Marks, Packed
 from .records import Recipe
 from .spaces import CHECKPOINT, OUTSIDE, PAGE, Pages, SpaceLog, pages_of
 from .store import Store
@@ -30,7 +30,7 @@ class Write(NamedTuple):
     area: Area
     starts: Packed
     data: bytes
-    undefined: bool | bytes
+    undefined: Marks
     origin: Area | Recipe | None
 
 
@@ -83,8 +83,8 @@ class Mirror:
         else:
             put(self._data, where, area.size, np.frombuffer(data, np.uint8))
         marks = undefined.ravel() != 0 if isinstance(undefined, np.ndarray) else bool(undefined)
-        kept = marks if isinstance(marks, bool) else _packed(marks)
-        if kept and self._undefined is None:
+        kept = marks if isinstance(marks, bool) else self._store.patterns.pack_marks(marks)
+        if kept is not False and self._undefined is None:
             self._undefined = np.zeros(self._data.size, bool)
         if self._undefined is not None:
             put(self._undefined, where, area.size, marks)
@@ -173,10 +173,5 @@ class Mirror:
 
     def _checkpoint(self, time: int, low: int, high: int) -> None:
         area = Area(self.log.space.number, low, high - low)
-        undefined = self._undefined is not None and _packed(self._undefined[low:high])
+        undefined = self._undefined is not None and self._store.patterns.pack_marks(self._undefined[low:high])
         self._store.add_write(time, (CHECKPOINT, 0, low, area.size, self.holds(area), undefined), area, pages_of(area))
-
-
-def _packed(undefined: np.ndarray) -> bool | bytes:
-    count = np.count_nonzero(undefined)
-    return bool(count) if count in (0, undefined.size) else np.packbits(undefined).tobytes()

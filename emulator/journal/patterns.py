@@ -7,6 +7,8 @@ from .areas import Area, Grid, Numbers
 # An integer; a grid as (start, count, stride, count, stride, ...); or (start, number of a pattern).
 Packed = int | tuple[int, ...]
 PackedArea = tuple[int, Packed, int]
+# Which bytes are undefined: one truth for all, or the number of a pattern that has a bit for each.
+Marks = bool | int
 
 WIDTHS = (1, 2, 4, 8)
 
@@ -24,6 +26,18 @@ class Patterns:
         self.all.append((width, data))
         self.nbytes += len(data) + 200
 
+    def number_of(self, width: int, data: bytes) -> int:
+        if (width, data) not in self._numbers:
+            self.add(width, data)
+        return self._numbers[width, data]
+
+    def pack_marks(self, undefined: np.ndarray) -> Marks:
+        count = np.count_nonzero(undefined)
+        return bool(count) if count in (0, undefined.size) else self.number_of(1, np.packbits(undefined).tobytes())
+
+    def unpack_marks(self, number: int) -> np.ndarray:
+        return np.unpackbits(np.frombuffer(self.all[number][1], np.uint8))
+
     def pack(self, numbers: Numbers) -> Packed:
         if type(numbers) is int:
             return numbers
@@ -40,10 +54,7 @@ class Patterns:
         relative = values - first
         bits = int(np.abs(relative).max()).bit_length()
         width = next((each for each in WIDTHS if bits < 8 * each), 8)
-        key = (width, relative.astype(f"<i{width}").tobytes())
-        if key not in self._numbers:
-            self.add(*key)
-        return (first, self._numbers[key])
+        return (first, self.number_of(width, relative.astype(f"<i{width}").tobytes()))
 
     def unpack(self, packed: Packed) -> Numbers:
         if isinstance(packed, int):

@@ -2,7 +2,7 @@
 
 import sys
 from collections import OrderedDict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from types import CodeType
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from .entries import DERIVED, KEPT, READ, REPEATS, RESULT, ROUGH, SOURCES, STATE
 from .frames import Frames
 from .keeper import Keeper
 from .mirror import Write
-from .records import Footprint, Label, Recipe
+from .records import Footprint, Label, Local, Recipe
 from .spaces import INSTRUCTION, OUTSIDE, SCALAR, SPOILED
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Type = np.dtype | str
 _SCALARS_REMEMBERED = 256
+_LARGEST_STORE = 1 << 20  # A larger one is kept in parts, each of which fits a line of a trace file.
 
 
 class Journal:
@@ -35,6 +36,9 @@ class Journal:
     """
 
     def __init__(self, core: "Core", keeper: Keeper, boundary: CodeType) -> None:
+        self.on_close: Callable[[], None] | None = None  # A last chance to `set` state when the block ends.
+        # The locals of compiled code, innermost frame first. It is called once for each event, and when the code fails.
+        self.guest_locals: Callable[[], list[dict[str, Local]]] | None = None
         self._core = core
         self._keeper = keeper
         self._pack = keeper.store.patterns.pack
@@ -46,7 +50,7 @@ class Journal:
         self._coming_state: dict[str, int | str | None] = {}
         self._coming_labels: list[Label] = []
         self._locals: list[dict[str, Any]] = []
-        self._scalars = OrderedDict[int, tuple[np.generic, int]]()
+        self._scalars = OrderedDict[int, tuple[np.generic, int, Area | None]]()
         self._storing_as = ""
         self._has_looked = False
 
@@ -127,6 +131,11 @@ class Journal:
         """Note a write just made that is no instruction's: a scalar store, a system call's, or an argument's."""
         if self._storing_as:
             self.wrote(self._storing_as, area, f"uint{8 * area.size}", lanes=-1)
+        elif isinstance(area.starts, int) and area.size > _LARGEST_STORE:
+            for start in range(0, area.size, _LARGEST_STORE):
+                part = slice(start, min(start + _LARGEST_STORE, area.size))
+                marks = undefined[part] if isinstance(undefined, np.ndarray) else undefined
+                self.stored(Area(area.space, area.starts + start, part.stop - start), marks, data and data[part])
         else:
             self._between(SCALAR, area, undefined, data)
 
@@ -135,7 +144,7 @@ class Journal:
         self._between(SPOILED, area, True, self._keeper.mirrors[area.space].holds(area))
 
     def _between(self, kind: str, area: Area, undefined: np.ndarray | bool | None, data: bytes | None) -> None:
-        write = self._keeper.apply(area, self._pack(area.starts), data, undefined, None)
+        write = self._keeper.apply(area, self._pack(area.starts), data, undefined, area if kind == SPOILED else None)
         if write and self._writes:  # It must not overtake them.
             self._writes.append(write)
         elif write:
@@ -216,17 +225,29 @@ class Journal:
         """Say that the lane sources are a guess, or more than the true ones."""
         self._facts.append((ROUGH,))
 
-    def gave(self, scalar: Any) -> None:
-        """Note the scalar that the instruction hands to Python. Only a NumPy scalar can be known again."""
+    def gave(self, scalar: Any, loaded_from: Area | None = None) -> None:
+        """Note the scalar that the instruction, or a scalar load, hands to Python. Only NumPy's can be known again."""
         if isinstance(scalar, np.number):
-            self._scalars[id(scalar)] = (scalar, self.position)
+            self._scalars[id(scalar)] = (scalar, self.position, loaded_from)
             if len(self._scalars) > _SCALARS_REMEMBERED:
                 self._scalars.popitem(last=False)
 
     def took(self, role: str, scalar: Any) -> None:
-        """If a recent instruction `gave` this very object, it becomes an operand: the one lane of that event."""
-        if known := self._scalars.get(id(scalar)):
-            self.took_from(role, known[1])
+        """If something recently `gave` this very object, it becomes an operand.
+
+        That is the one lane of an event, or an element of memory that has not been written since it was loaded.
+        """
+        if id(scalar) not in self._scalars:
+            return
+        self._scalars.move_to_end(id(scalar))
+        _, position, area = self._scalars[id(scalar)]
+        if area is None:
+            self.took_from(role, position)
+        elif (mirror := self._keeper.mirrors.get(area.space)) and mirror.contains(area):
+            self._keeper.catch_up(mirror, area)
+            writer = mirror.log.last_writer(area, self.position) if mirror.log.has_writes_after(position) else None
+            if mirror.holds(area) == scalar.tobytes() and (writer is None or writer.position <= position):
+                self.read(role, area, scalar.dtype)
 
     def took_from(self, role: str, event: int) -> None:
         """Make the lanes of the event at this `position` an operand."""
@@ -256,13 +277,18 @@ class Journal:
             keeper.log(self._writes, INSTRUCTION)
         store.add_entry(self._core.block, stack, changes, self._facts)
         self._locals, self._state_changes, self._facts, self._writes = found, {}, [], []
+
+    def follow_up(self) -> None:
+        """The sealed event has been queued, so an exception can no longer leave the journal ahead of the trace."""
         self._take_effect()
-        keeper.settle()
+        self._keeper.settle()
+        self._keeper.raise_held_interrupt()
 
     def pause(self) -> None:
         """Other blocks are about to run, and may see what an unfinished instruction has written."""
         self._flush()
         self._has_looked = False
+        self._keeper.raise_held_interrupt()
         self._keeper.check_size(self._core)
 
     def close(self, error: BaseException | None) -> None:
@@ -270,6 +296,8 @@ class Journal:
         self._flush()
         if error is None:
             self._take_effect()
+        if self.on_close is not None:
+            self.on_close()
         stack, found = self._frames.where_raised(error)
         self._keeper.end_block(self._core, error, stack, self._everything(found))
 

@@ -155,7 +155,7 @@ Local = int | float | str | None | np.generic | Value | Place | Record | Text | 
 
 
 class Frame(NamedTuple):
-    """A function of the user's, and the line that it has reached. Compiled code has no `locals`."""
+    """A function of the user's, and the line that it has reached."""
 
     function: str
     file: str

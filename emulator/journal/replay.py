@@ -82,7 +82,8 @@ class Replay:
 
     def write_positions(self, area: Area) -> np.ndarray:
         """Each position at which a write first shows whose extent meets the area's, in order."""
-        return self._store.spaces[area.space].write_positions(*area.extent())
+        positions = self._store.spaces[area.space].write_positions(*area.extent())
+        return positions[positions <= len(self)]
 
     def writes_before(self, position: int | None = None) -> list[Writer]:
         """The writes that no instruction made, after the event before `position` and before the one at it."""
@@ -119,6 +120,17 @@ class Replay:
     def changes_of(self, name: str) -> np.ndarray:
         """The positions at which a local or a piece of state with this name may differ from the position before."""
         return self._store.changes_of(name)
+
+    def names(self) -> set[str]:
+        """Of every local and piece of state in the run."""
+        return self._store.names()
+
+    def integers_of(self, name: str) -> list[np.ndarray]:
+        """The position, depth and new value of each change of a name. Machine state has the depth `entries.STATE`.
+
+        A value is `store.GONE` where the name ends, and `store.NO_INTEGER` if it is no integer of 64 bits.
+        """
+        return self._store.integers_of(name)
 
     # Events and findings
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .areas import Area, listed
-from .patterns import Packed, Patterns
+from .patterns import Marks, Packed, Patterns
 from .records import Label, Space, Writer
 
 PAGE = 1024
@@ -19,7 +19,7 @@ Pages = list[tuple[int, int]]  # Runs of pages, each as its first and the one af
 
 
 class Logged(NamedTuple):
-    """One write. `undefined` is one truth for all its bytes, or a bit for each.
+    """One write.
 
     `content` is the bytes, or (recipe or None for a copy, checksum, inputs). An input is a packed area and the number
     of writes that its space had had.
@@ -30,7 +30,7 @@ class Logged(NamedTuple):
     starts: Packed
     size: int
     content: bytes | tuple[int | None, int, tuple[Any, ...]]
-    undefined: bool | bytes
+    undefined: Marks
 
 
 def pages_of(area: Area) -> Pages:
@@ -89,6 +89,9 @@ class SpaceLog:
     def count_at(self, position: int) -> int:
         """The number of writes that show there."""
         return bisect_right(self.times, 2 * position)
+
+    def has_writes_after(self, position: int) -> bool:
+        return self.count_at(position) < len(self)
 
     def looking_back(self, count: int, low: int, wanted: bytearray) -> Iterator[int]:
         """Of the first `count` writes, latest first, those that touch a page with a wanted byte.

@@ -22,6 +22,9 @@ from .spaces import CHECKPOINT, INSTRUCTION, Pages, SpaceLog
 # Entries are compressed this many at a time. The first of each chunk holds all locals and state: it is a checkpoint.
 CHUNK = 256
 
+# What stands among a name's integers where it has gone, and where it holds something else.
+GONE, NO_INTEGER = -(2**63), 1 - 2**63
+
 Stack = tuple[tuple[str, int], ...]  # The function and site of each frame, outermost first.
 
 
@@ -45,7 +48,8 @@ class Store:
         self._chunks_of_block = defaultdict[int, list[int]](list)
         self._open: list[Entry] = []
         self._open_block = -1
-        self._changed = defaultdict[str, array](partial(array, "i"))
+        self._changed = defaultdict[str, tuple[array, array, array]](_no_changes)  # Positions, depths and integers.
+        self._present: set[tuple[int, str]] = set()
         self._between = (array("i"), array("i"), array("i"))  # Position, space and number of writes by no instruction.
         self._labels: dict[Label, Label] = {}
         self._entries_of = lru_cache(64)(partial(_unpacked, self._chunks))
@@ -63,8 +67,18 @@ class Store:
         self.nbytes += 1500
         return log
 
+    def add_stack(self, stack: Stack) -> None:
+        self.stacks.append(stack)
+        self.nbytes += 200 + sum(120 + len(function) for function, _ in stack)
+
+    def add_recipe(self, replayer: str, arguments: Any) -> None:
+        self.recipes.append((replayer, arguments))
+        self.nbytes += 200 + 6 * len(marshal.dumps(arguments))
+
     def add_write(self, time: int, write: tuple[Any, ...], area: Area, pages: Pages) -> None:
         log = self.spaces[area.space]
+        if log.times and time < log.times[-1]:  # An exception cut an instruction short after some of its writes.
+            time = log.times[-1]
         if write[0] not in (INSTRUCTION, CHECKPOINT):
             for column, value in zip(self._between, (time // 2, area.space, len(log)), strict=True):
                 column.append(value)
@@ -87,17 +101,35 @@ class Store:
             self._open_block = block
             self._chunks_of_block[block].append(len(self._chunk_firsts))
             self._chunk_firsts.append(number)
-        else:
-            for _, name, _ in changes:
-                self._changed[name].append(number)
+            gone = self._present.difference([change[:2] for change in changes])
+            self._index(number, [(*each, None) for each in gone])
+        if changes:
+            self._index(number, changes)
         self._open.append((changes, facts))
         self.stack_of_each.append(stack)
         self.length = number + 1
 
+    def _index(self, position: int, changes: list[Change]) -> None:
+        for depth, name, value in changes:
+            positions, depths, integers = self._changed[name]
+            positions.append(position)
+            depths.append(depth)
+            if value is None:
+                integers.append(GONE)
+                self._present.discard((depth, name))
+            else:
+                integers.append(value if type(value) is int and NO_INTEGER < value < -GONE else NO_INTEGER)
+                self._present.add((depth, name))
+        self.nbytes += 14 * len(changes)
+
+    def end_block(self, block: int, core: int, stack: int, changes: list[Change]) -> None:
+        self.ends[block], self.core_of_block[block] = (stack, changes), core
+        self.nbytes += 300 + 300 * len(changes)
+
     def close_chunk(self) -> None:
         if self._open:
             self._chunks.append(zlib.compress(marshal.dumps(self._open), 1))
-            self.nbytes += len(self._chunks[-1]) + 100 + sum(4 + 4 * len(changes) for changes, _ in self._open)
+            self.nbytes += len(self._chunks[-1]) + 100 + 4 * len(self._open)
         self._open, self._open_block = [], -1
 
     def entries(self) -> Iterator[Entry]:
@@ -125,9 +157,15 @@ class Store:
 
     def changes_of(self, name: str) -> np.ndarray:
         changed = np.zeros(self.length + 1, bool)
-        for positions in (self._changed.get(name, []), self._chunk_firsts, [self.length]):
+        for positions in (self.integers_of(name)[0], self._chunk_firsts, [self.length]):
             changed[np.asarray(positions, np.int32)] = True
         return np.flatnonzero(changed)
+
+    def integers_of(self, name: str) -> list[np.ndarray]:
+        return [np.array(column, np.int64) for column in self._changed.get(name) or _no_changes()]
+
+    def names(self) -> set[str]:
+        return {*self._changed, *(name for _, changes in self.ends.values() for _, name, _ in changes)}
 
     def writes_before(self, position: int) -> list[Writer]:
         positions, spaces, numbers = self._between
@@ -147,6 +185,10 @@ class Store:
             values, undefined = np.resize(values, shape), np.resize(undefined, shape)
         notes = np.where(undefined, UNDEFINED.encode(), ORDINARY.encode()).tobytes().decode() if undefined.any() else ""
         return Lanes.of(values, states, notes)
+
+
+def _no_changes() -> tuple[array, array, array]:
+    return array("i"), array("h"), array("q")
 
 
 def _unpacked(chunks: list[bytes], chunk: int) -> list[Entry]:

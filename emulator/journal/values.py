@@ -8,7 +8,7 @@ from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from itertools import islice
-from types import BuiltinFunctionType, FrameType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,13 +42,13 @@ class Encoder:
         self._ways: dict[type, Callable[[Any, int], Encoded]] = {}
         self._objects: dict[tuple[int, int], Encoded] = {}
 
-    def locals_of(self, frames: list[FrameType]) -> list[dict[str, Encoded]]:
+    def locals_of(self, frames: list[dict[str, Any]]) -> list[dict[str, Encoded]]:
         encode = self._encode
         try:
             return [
                 {
                     name: value if type(value) is int and abs(value) < _LARGEST_INTEGER else encode(value, DEEPEST)
-                    for name, value in islice(frame.f_locals.items(), MOST_LOCALS)
+                    for name, value in islice(frame.items(), MOST_LOCALS)
                 }
                 for frame in frames
             ]

@@ -36,6 +36,22 @@ def _vtype_fields(vtype: int, vlen: int) -> dict[str, int | str | None]:
     return {"vlmax": int(vlen * 2.0**power) // sew, "sew": sew, "lmul": lmul, "policy": policy, "vill": None}
 
 
+def note_memory(journal: Journal, step: Step, writing: bool) -> None:
+    """What a load or store has just touched. Memory must have its marks by now."""
+    if (touched := step.touched) is None:
+        return
+    core, area = step.state.core, journal.area(*touched)
+    dtype = "bit" if step.type.is_mask else step.dtype
+    if not writing:
+        journal.read(MEMORY, area, dtype, lanes_in_memory(step))
+        return
+    undefined = None
+    if core.launch.marks.concern(touched.buffer):
+        marked = core.launch.marks.read(touched.buffer, touched.bytes(), core)
+        undefined = np.logical_or.reduce(list(marked.values())) if marked else None
+    journal.wrote(MEMORY, area, dtype, undefined, lanes=lanes_in_memory(step))
+
+
 class Scribe:
     """Writes the journal's entries for one intrinsic."""
 
@@ -46,8 +62,9 @@ class Scribe:
         self._scalars = [(index, name) for index, (name, kind) in enumerate(parameters) if isinstance(kind, ScalarType)]
 
     def before(self, journal: Journal, state: VectorState, args: tuple[Any, ...], values: list[Any]) -> None:
-        if not journal.position:
-            note_state(journal, state, already=True)
+        note_state(journal, state, already=True)  # `csrw` is no event.
+        if journal.on_close is None:
+            journal.on_close = np.errstate(all="ignore")(lambda: note_state(journal, state, already=True))
         for index, name in self._scalars:
             journal.took(name, args[index])
         if self._prototype.instruction.moves_memory:
@@ -60,21 +77,9 @@ class Scribe:
         return journal.storing_as("new_vl") if "new_vl" in self._prototype.form.operands else nullcontext()
 
     def after(self, journal: Journal, step: Step, operands: list[Any], active: np.ndarray | None, result: Any) -> None:
-        """Memory must have its marks by now."""
         note_state(journal, step.state)
         self._sources.note(journal, step, operands, active, result)
-        if (touched := step.touched) is None:
-            return
-        core, area = step.state.core, journal.area(*touched)
-        dtype = "bit" if step.type.is_mask else step.dtype
-        if self._prototype.result is not None:
-            journal.read(MEMORY, area, dtype, lanes_in_memory(step))
-            return
-        undefined = None
-        if core.launch.marks.concern(touched.buffer):
-            marked = core.launch.marks.read(touched.buffer, touched.bytes(), core)
-            undefined = np.logical_or.reduce(list(marked.values())) if marked else None
-        journal.wrote(MEMORY, area, dtype, undefined, lanes=lanes_in_memory(step))
+        note_memory(journal, step, writing=self._prototype.result is None)
 
     def scalar_lanes(self, journal: Journal, result: Any, is_undefined: bool) -> Lanes | None:
         """A scalar result as one lane. That of `vsetvl` is state, not data."""

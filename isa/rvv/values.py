@@ -59,8 +59,14 @@ class Vector:
         help = "compute with intrinsics, such as rvv.vadd or rvv.vfirst; look at the lanes with np.asarray(value)"
         fail("bad-argument", f"Python's operators, indexing and `if` do not apply to a {self._type.c_name}", help)
 
+    def _differs(self, other: Any) -> bool:
+        """pdb's `display` compares a value with the last one, and must not end the run by it."""
+        core = running_core()
+        return self is not other if core and core.is_being_inspected() else self._refuse_operator()
+
+    __ne__ = _differs  # pyright: ignore[reportAssignmentType]
     __bool__ = __getitem__ = __neg__ = __invert__ = _refuse_operator
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse_operator
+    __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse_operator
     __add__ = __sub__ = __mul__ = __truediv__ = __and__ = __or__ = __xor__ = _refuse_operator
     __radd__ = __rsub__ = __rmul__ = __rtruediv__ = _refuse_operator
     __hash__ = object.__hash__
