@@ -1,0 +1,1 @@
+"""The terminal application behind `lanescope debug`. It only draws: the `Debugger` does the stepping."""
