@@ -79,7 +79,7 @@ class Call:
                 hart.memory.write(sp + piece.slot, value.to_bytes(WORD, "little"), "an argument")
             else:
                 hart.write(piece.register, value, dtype=f"float{8 * piece.size}" * (piece.register >= FIRST_F))
-        hart.call(self._target.address)
+        process.call(hart, self._target.address)
         return None if self._result.kind == "void" else unpack(self._result, self._result_bytes(hart), hart.memory)
 
     def _result_bytes(self, hart: Hart) -> bytes:

@@ -39,7 +39,7 @@ class Main(ForeignKernel):
         with new_process("main", self.image, surroundings) as process:
             try:
                 hart = process.start(self._command_line(args), wants_main=True)
-                hart.call(self.image.symbols["main"] if process.is_in_main else self.image.entry)
+                process.call(hart, self.image.symbols["main"] if process.is_in_main else self.image.entry)
             except Exit as stop:
                 return stop.status
             if not process.is_in_main:

@@ -41,7 +41,8 @@ class Member(NamedTuple):
 class CType:
     """`dtype` is set for a number that NumPy has. A struct that is only declared has size 0.
 
-    `is_indirect` marks a C++ class that is passed by address whatever its size.
+    `is_indirect` marks a C++ class that is passed by address whatever its size. `scalable_name` is the first
+    name of a vector type, such as "__rvv_int8m1_t".
     """
 
     kind: Kind
@@ -54,6 +55,7 @@ class CType:
     enumerators: dict[str, int] = field(factory=dict)
     is_reference: bool = False
     is_indirect: bool = False
+    scalable_name: str = ""
     find_target: Callable[[], "CType"] = lambda: VOID
 
     @cached_property
@@ -136,6 +138,8 @@ def _read_type(entry: Entry) -> CType:
     tag, name, size = entry.tag, qualified_name(entry), attribute(entry, "DW_AT_byte_size", 0)
     if tag in _ALIASES:
         inner = read_type(type_of(entry))
+        if inner.kind == "vector" and not inner.scalable_name:
+            inner = evolve(inner, scalable_name=name)
         if qualifier := _QUALIFIERS.get(tag):
             name = inner.name if inner.name.endswith(("*", "&")) else f"{qualifier} {inner.name}"
         return evolve(inner, name=name if qualifier or tag == "DW_TAG_typedef" else inner.name)

@@ -6,13 +6,13 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from elftools.dwarf.ranges import BaseAddressEntry
 from elftools.elf.elffile import ELFFile
 
 from ....emulator.sites import Site
 from .c_types import CType, read_type
-from .entries import Entry, attribute, fixed_address, qualified_name, text_of, type_of
+from .entries import Entry, attribute, fixed_address, qualified_name, ranges_of, text_of, type_of
 from .layout import reading
+from .locations import Expression, Variable, expression_at, variables_at
 from .sources import Sources, is_library
 
 Place = tuple[str | None, int]  # A file and a line. The file is None unless it is the user's.
@@ -27,7 +27,7 @@ class _Scope(NamedTuple):
     inlined: list["_Scope"]
 
 
-class Variable(NamedTuple):
+class Global(NamedTuple):
     """One that has a fixed address: a global, or a function's static."""
 
     name: str
@@ -40,7 +40,9 @@ class DebugInfo:
 
     def __init__(self, elf: bytes, name: str) -> None:
         self.functions: dict[int, Entry] = {}
-        self.variables: list[Variable] = []
+        self.variables: list[Global] = []
+        self._name = name
+        self._variables: dict[int, tuple[Expression, list[list[Variable]]]] = {}
         self._sources = Sources()
         self._rows: dict[int, Place] = {}
         self._scopes: dict[int, _Scope] = {}
@@ -64,16 +66,26 @@ class DebugInfo:
 
     def frames_at(self, pc: int) -> list[tuple[str, Site]]:
         """As `Image.frames_at`, but a function's name is "" if only the symbol table knows it."""
+        return [(qualified_name(scope.entry) if scope else "", site) for scope, site in self._frames_at(pc)]
+
+    def variables_at(self, pc: int) -> tuple[Expression, list[list[Variable]]]:
+        """The frame base, and the variables of each of `frames_at`."""
+        if pc not in self._variables:
+            with reading(self._name, "debug information"):
+                frames = [list(variables_at(scope.entry, pc)) if scope else [] for scope, _ in self._frames_at(pc)]
+                outermost = self._scopes_at(pc)[:1]
+                base = expression_at(outermost[0].entry, "DW_AT_frame_base", pc) if outermost else []
+            self._variables[pc] = base, frames
+        return self._variables[pc]
+
+    def _frames_at(self, pc: int) -> Iterator[tuple[_Scope | None, Site]]:
         row = bisect_right(self._row_starts, pc) - 1
-        if row < 0:
-            return []
-        place, frames = self._rows[self._row_starts[row]], []
+        place = self._rows[self._row_starts[row]] if row >= 0 else (None, 0)
         for scope in self._scopes_at(pc)[::-1] or [None]:
             file, line = place
             if file is not None:
-                frames.append((qualified_name(scope.entry) if scope else "", self._sources.site(file, line)))
+                yield scope, self._sources.site(file, line)
             place = scope.call if scope else place
-        return frames
 
     def _scopes_at(self, pc: int) -> list[_Scope]:
         index = bisect_right(self._scope_starts, pc) - 1
@@ -111,30 +123,15 @@ class DebugInfo:
     def _scopes_in(self, parent: Entry, files: list[str | None]) -> Iterator[_Scope]:
         for entry in parent.iter_children():
             if entry.tag in ("DW_TAG_subprogram", "DW_TAG_inlined_subroutine"):
-                if ranges := self._ranges(entry):
+                if ranges := ranges_of(entry):
                     file, line = (attribute(entry, f"DW_AT_call_{part}", 0) for part in ("file", "line"))
                     call = (files[file], line) if line else (None, 0)
                     yield _Scope(entry, ranges, call, list(self._scopes_in(entry, files)))
             elif entry.tag == "DW_TAG_variable":
                 if text_of(entry) and (address := fixed_address(entry)):
-                    self.variables.append(Variable(text_of(entry), address, read_type(type_of(entry))))
+                    self.variables.append(Global(text_of(entry), address, read_type(type_of(entry))))
             elif entry.tag in ("DW_TAG_namespace", "DW_TAG_lexical_block"):
                 yield from self._scopes_in(entry, files)
-
-    def _ranges(self, entry: Entry) -> list[range]:
-        attributes, spans = entry.attributes, []
-        if "DW_AT_high_pc" in attributes:
-            low, high = attributes["DW_AT_low_pc"].value, attributes["DW_AT_high_pc"]
-            spans = [range(low, high.value if high.form.startswith("DW_FORM_addr") else low + high.value)]
-        elif "DW_AT_ranges" in attributes:
-            base = attribute(entry.cu.get_top_DIE(), "DW_AT_low_pc", 0)
-            for item in self._dwarf.range_lists().get_range_list_at_offset(attributes["DW_AT_ranges"].value, entry.cu):
-                if isinstance(item, BaseAddressEntry):
-                    base = item.base_address
-                else:
-                    start = 0 if item.is_absolute else base
-                    spans.append(range(start + item.begin_offset, start + item.end_offset))
-        return [span for span in spans if span.start and span]
 
 
 def _is_library_unit(top: Entry, folder: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from elftools.dwarf.dwarf_expr import DWARFExprParser
+from elftools.dwarf.ranges import BaseAddressEntry
 
 Entry = Any  # A pyelftools DIE.
 
@@ -63,3 +64,19 @@ def fixed_address(variable: Entry) -> int:
     # Compilers merge small variables into one block.
     is_plain = all(each.op_name == "DW_OP_plus_uconst" for each in rest)
     return address + sum(each.args[0] for each in rest) if address and is_plain else 0
+
+
+def ranges_of(entry: Entry) -> list[range]:
+    attributes, spans = entry.attributes, []
+    if "DW_AT_high_pc" in attributes:
+        low, high = attributes["DW_AT_low_pc"].value, attributes["DW_AT_high_pc"]
+        spans = [range(low, high.value if high.form.startswith("DW_FORM_addr") else low + high.value)]
+    elif "DW_AT_ranges" in attributes:
+        base = attribute(entry.cu.get_top_DIE(), "DW_AT_low_pc", 0)
+        for item in entry.dwarfinfo.range_lists().get_range_list_at_offset(attributes["DW_AT_ranges"].value, entry.cu):
+            if isinstance(item, BaseAddressEntry):
+                base = item.base_address
+            else:
+                start = 0 if item.is_absolute else base
+                spans.append(range(start + item.begin_offset, start + item.end_offset))
+    return [span for span in spans if span.start and span]

@@ -2,12 +2,18 @@
 
 from ....emulator.sites import Site
 from ..image import Image
+from ..memory import GuestMemory
 
 
 class Calls:
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, memory: GuestMemory) -> None:
+        self._memory = memory
         self._image = image
         self._frames: list[tuple[int, int, int]] = []
+
+    @property
+    def depth(self) -> int:
+        return len(self._frames)
 
     def enter(self, pc: int, return_address: int, sp: int) -> None:
         self._frames.append((pc, return_address, sp))
@@ -15,6 +21,8 @@ class Calls:
     def jump(self, target: int, sp: int, through_ra: bool) -> None:
         """Note a jump through a register, which may be a return."""
         frames = self._frames
+        if sp > self._memory.lowest_mark_on_stack:
+            self._memory.forget_marks_below(sp)
         if frames and frames[-1][1] == target:
             frames.pop()
         elif through_ra and self._image.code_at(target, 1):  # longjmp, or an exception, leaves several calls at once.

@@ -6,6 +6,7 @@ from functools import partial
 from random import Random
 from typing import Any, NoReturn
 
+import numpy as np
 from attrs import evolve
 
 from ....emulator.core import Core, current_state
@@ -14,10 +15,11 @@ from ....emulator.memory import Buffer
 from ....emulator.sites import user_frame
 from ....emulator.undefined import Origin
 from ...rvv.state import VectorState
-from ..hart import Hart
+from ..hart import RETURN_ADDRESS, Hart
 from ..image import Image
 from ..memory import GuestMemory
 from ..scalar.registers import A0, GP, SP, TP
+from ..variables import Variables
 from . import loading
 from .calls import Exit, answer
 from .files import Files, Surroundings
@@ -75,8 +77,15 @@ class Process:
         if (journal := self.core.journal) is not None:
             for address, buffer in [*self._own.items(), *((address, each) for each, address in self._variables)]:
                 journal.space_of(buffer, address=address)
-        self.hart = self._new_hart(self.core)
-        return self.hart
+        return self._new_hart(self.core)
+
+    def call(self, hart: Hart, address: int) -> None:
+        """Run the recorded part, once its arguments are in place."""
+        if (journal := self.core.journal) is not None and self.image.debug.functions:
+            variables = Variables(hart, journal)
+            journal.guest_locals = variables.now
+            hart.hooks |= {at: partial(_then, hook, variables.catch_up) for at, hook in hart.hooks.items()}
+        hart.call(address)
 
     def end(self, status: int) -> int:
         """Run `exit`, which destroys global objects and flushes streams. Gives the program's final status."""
@@ -96,7 +105,7 @@ class Process:
     def release(self) -> None:
         self.files.close_all()
         for buffer in self._own.values():
-            self.core.launch.marks.clear(buffer, slice(0, buffer.bytes.size))
+            self.core.launch.marks.forget(buffer)
 
     def _aside(self, action: Callable[[Core], None]) -> None:
         core = Core(_Aside(self.core.launch), 0, 0, lambda: None)
@@ -111,6 +120,8 @@ class Process:
             self.memory.map(buffer, address)
         stack, registers[SP] = loading.first_stack(image, arguments, self.random.randbytes(16))
         self.map(*stack, is_stack=True)
+        # An unwinder looks at the code that each call returns to.
+        self.memory.map(Buffer.of(np.frombuffer(bytes(8), np.uint8), "the caller"), RETURN_ADDRESS)
         registers[GP] = image.symbols.get("__global_pointer$", 0)
         if image.layout.thread_data is not None:
             thread_data, registers[TP] = loading.thread_memory(image)
@@ -152,6 +163,11 @@ class Process:
             "__assert_func": partial(failed, A0 + 3),
             "__stack_chk_fail": lambda hart: hart.core.fail("out-of-bounds", "a local array was overrun"),
         }
+
+
+def _then(hook: Callable[[Hart], None], after: Callable[[], None], hart: Hart) -> None:
+    hook(hart)
+    after()
 
 
 def _stop_at_main(hart: Hart) -> NoReturn:
