@@ -13,7 +13,7 @@ from ..rvv.state import VectorState
 from .image import Image
 from .memory import NULL_PAGE, GuestMemory
 from .scalar.arithmetic import ALL
-from .scalar.blocks import LONGEST_BLOCK, Block, Step
+from .scalar.blocks import LONGEST_BLOCK, Block, Step, names_for_translated_code
 from .scalar.calls import Calls
 from .scalar.decoding import decode
 from .scalar.definition import Unusual
@@ -49,13 +49,15 @@ class Hart:
         self.undefined: dict[int, Marks] = {}
         self.journal = core.journal and RegisterJournal(core.journal, self)
         self.reserved: int | None = None
-        self.calls = Calls(image)
+        self.calls = Calls(image, memory)
         self.hooks: dict[int, Callable[[Hart], None]] = {}
         self.on_ecall: Callable[[Hart], None] | None = None
         self.state = current_state(VectorState, "compiled RISC-V code")
+        self.names_for_translated_code = names_for_translated_code(self)
         self._in_instruction = False
         self._steps: dict[int, Step | None] = {}
         self._blocks: dict[int, Block] = {}
+        self._basic_blocks: dict[int, Block] = {}
         self._vector_steps: dict[int, Callable[[], None]] = {}
         self._site_numbers: dict[int, int] = {}
         chip = core.launch.chip
@@ -102,25 +104,29 @@ class Hart:
             if block is None:
                 pc, came_from = self._leave_scalar_code(pc, came_from)
                 continue
-            self.pc, came_from = pc, block.last_pc
-            if block.quick is None or (undefined and not block.registers.isdisjoint(undefined)):
-                for step in block.steps:
-                    pc = self._execute(step)
+            self.pc, steps = pc, block.steps
+            if undefined and not block.registers.isdisjoint(undefined):
+                block = block.before_using(undefined)
+            if block.quick is None:
+                pc, came_from = self._execute(steps[0]), pc
                 continue
             try:
-                pc = block.quick()
+                pc, done = block.quick()
             except Unusual as unusual:
-                done = block.stopped_at(unusual)
-            else:
-                emit(block.stretch, block.work)
+                if done := block.stopped_at(unusual):
+                    emit(*block.beginnings[done][:2])
+                pc, came_from = self._execute(steps[done]), steps[done].instruction.pc
                 continue
-            if done:
-                emit(*block.beginning(done))
-            pc = self._execute(block.steps[done])
+            stretch, work, came_from = block.beginnings[done]
+            if block.runs_until_hot:
+                self._warm(block, pc)
+            self.pc = came_from
+            emit(stretch, work)
         self.pc, self._in_instruction = came_from, False
+        self.memory.forget_padding()
 
     def forget_translations(self) -> None:
-        for known in (self._steps, self._blocks, self._vector_steps):
+        for known in (self._steps, self._blocks, self._basic_blocks, self._vector_steps):
             known.clear()
 
     def site_number(self) -> int:
@@ -144,6 +150,12 @@ class Hart:
         if not self.image.is_user_code(self.pc) and (library := self.image.function_at(self.pc)) != stack[0][0]:
             notes.insert(0, Related.at(stack[0][1], f"it happens in `{library}`, which is reached from here"))
         return tuple(note for note, _ in groupby(notes))[:_MOST_CALLERS_NOTED]
+
+    def _warm(self, block: Block, follower: int) -> None:
+        block.follower = follower
+        block.runs_until_hot -= 1
+        if not block.runs_until_hot:
+            self._blocks[block.steps[0].instruction.pc] = block.grown(self._basic_blocks)
 
     def _execute(self, step: Step) -> int:
         """Run one instruction with every check, and give the next pc."""
@@ -176,7 +188,7 @@ class Hart:
             self._wild_jump(pc, came_from)
         self.pc = pc
         if steps := self._steps_from(pc):
-            self._blocks[pc] = Block(self, steps)
+            self._blocks[pc] = self._basic_blocks[pc] = Block(self, steps)
         elif word & 3 == 3 and (run := self.vector.decode(word, pc)):
             self._vector_steps[pc] = run
         elif instruction := decode(word, pc):
@@ -198,7 +210,7 @@ class Hart:
         return return_address
 
     def _steps_from(self, pc: int) -> list[Step]:
-        """A basic block. An instruction that has no translation makes one by itself."""
+        """A basic block. An instruction that is not to be translated makes one by itself."""
         steps: list[Step] = []
         while len(steps) < LONGEST_BLOCK and pc not in self.hooks and (step := self._step_at(pc)):
             if step.lines is None:

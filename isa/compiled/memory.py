@@ -17,6 +17,7 @@ from ...emulator.text import counted
 from ...emulator.undefined import Origin
 
 NULL_PAGE = 4096
+_NO_ADDRESS = 1 << 64
 _NEAR = 1 << 16  # An address further than this from every region is not blamed on any of them.
 _NEAR_THE_STACK = 1 << 28  # One frame can be large.
 _MOST_FREED = 1 << 16
@@ -68,6 +69,8 @@ class GuestMemory:
         self._suspects: dict[int, np.ndarray] = {}
         self._freed = deque[_Freed](maxlen=_MOST_FREED)
         self._stack: Region | None = None
+        self.lowest_mark_on_stack = _NO_ADDRESS
+        self._marked_structs: dict[int, Buffer] = {}
         launch.marks.on_mark = self._suspect
 
     def map(self, buffer: Buffer, address: int, is_stack: bool = False, unwritten: Origin | None = None) -> None:
@@ -206,12 +209,30 @@ class GuestMemory:
             suspects[offset : offset + size] = 0
             self._launch.marks.clear(buffer, slice(offset, offset + size))
 
+    def forget_marks_below(self, sp: int) -> None:
+        """What a finished call spilled would otherwise be blamed for the padding of a later call's structs."""
+        stack, lowest = self._stack, self.lowest_mark_on_stack
+        if stack is not None and sp <= stack.end:
+            self.clear_marks(stack.buffer, lowest - stack.address, sp - lowest)
+            self.lowest_mark_on_stack = sp if sp < stack.end else _NO_ADDRESS
+
+    def forget_padding(self) -> None:
+        """C copies the padding of a struct along with its members, but it is no part of a result."""
+        for buffer in self._marked_structs.values():
+            is_padding = np.resize(_padding_of(buffer.dtype), buffer.bytes.size)
+            self._launch.marks.clear(buffer, np.flatnonzero(is_padding))
+        self._marked_structs.clear()
+
     def _log(self, buffer: Buffer, offset: int, size: int, writing: bool) -> None:
         if self._launch.access_log is not None:
             self._launch.access_log.note(buffer, slice(offset, min(offset + size, buffer.bytes.size)), writing)
 
     def _suspect(self, buffer: Buffer, positions: np.ndarray) -> None:
         key = id(buffer.allocation)
+        if self._stack is not None and buffer is self._stack.buffer:
+            self.lowest_mark_on_stack = min(self.lowest_mark_on_stack, self._stack.address + int(positions.min()))
+        if buffer.dtype.names:
+            self._marked_structs[id(buffer)] = buffer
         if key not in self._suspects:
             low, high = byte_bounds(buffer.allocation)
             self._suspects[key] = np.zeros(high - low, np.uint8)
@@ -254,6 +275,14 @@ class GuestMemory:
         related = (Related.at(freed.site, "it was freed here"),)
         message = f"{action} {freed.described} after it was freed"
         _core().fail("out-of-bounds", message, "free it only after its last use", related=related)
+
+
+def _padding_of(dtype: np.dtype) -> np.ndarray:
+    """For each byte of an element, whether it belongs to no member."""
+    is_padding = np.full(dtype.itemsize, dtype.base.fields is not None)
+    for member, offset, *_ in (dtype.base.fields or {}).values():
+        is_padding[offset : offset + member.itemsize] &= _padding_of(member)
+    return np.resize(is_padding[: dtype.base.itemsize], dtype.itemsize)
 
 
 def _core() -> Core:

@@ -1,6 +1,9 @@
-"""Basic blocks: each is decoded and translated into one Python function once, and then run many times."""
+"""Blocks of scalar instructions: each is translated into one Python function once, and then run many times.
 
-from collections.abc import Callable, Sequence
+A block starts as a basic block. Once it is hot, it is joined with those that follow it, into a path with side exits.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 from types import CodeType
 from typing import TYPE_CHECKING, Any
@@ -10,11 +13,13 @@ from ....emulator.timing.scoreboard import ScalarStep, ScalarWork
 from .arithmetic import VOCABULARY
 from .decoding import disassemble, operand_text
 from .definition import Definition, Instruction, Unusual
+from .quick_floats import boxed_half, half_in
 
 if TYPE_CHECKING:
     from ..hart import Hart
 
-LONGEST_BLOCK = 48
+LONGEST_BLOCK = 64
+_RUNS_UNTIL_HOT = 500
 
 
 class Step:
@@ -35,7 +40,7 @@ class Step:
             self.bound[name] = make(hart)
             return name
 
-        self.lines = definition.translate(instruction, bind)
+        self.lines = None if hart.core.keeps_lanes else definition.translate(instruction, bind)
 
     @cached_property
     def alone(self) -> tuple[Stretch, ScalarWork]:
@@ -43,15 +48,26 @@ class Step:
 
 
 class Block:
-    """Steps that always run one after another. `quick` runs them all and gives the next pc, if they are translated."""
+    """Steps that run one after another, unless a branch or jump among them goes elsewhere.
 
-    def __init__(self, hart: "Hart", steps: list[Step]) -> None:
+    quick: runs them, and gives the next pc and how many ran. It is None unless they are all translated.
+    runs_until_hot: counts down, for the hart. `follower` is where the block last led.
+    """
+
+    def __init__(self, hart: "Hart", steps: list[Step], may_grow: bool = True) -> None:
         self.steps = steps
-        self.last_pc = steps[-1].instruction.pc
-        self.registers = frozenset(number for step in steps for number in step.timing.reads + step.timing.writes)
-        self.stretch, self.work = _as_stretch(steps)
-        self._beginnings: dict[int, tuple[Stretch, ScalarWork]] = {}
-        self.quick = None if steps[0].lines is None or hart.core.keeps_lanes else self._translate(hart)
+        self.beginnings = _Beginnings(steps)
+        self.runs_until_hot = _RUNS_UNTIL_HOT if may_grow else 0
+        self.follower = 0
+        self._hart = hart
+        self._first_use = {
+            number: index
+            for index, step in reversed(list(enumerate(steps)))
+            for number in step.timing.reads + step.timing.writes
+        }
+        self.registers = frozenset(self._first_use)
+        self._shortened: dict[int, Block] = {}
+        self.quick = self._translate() if steps and steps[0].lines is not None else None
 
     def stopped_at(self, unusual: Unusual) -> int:
         """The number of the step that raised. The traceback tells, so translated code need keep no count."""
@@ -59,26 +75,66 @@ class Block:
         assert frame is not None
         return self._step_of_line[frame.tb_lineno - 2]
 
-    def beginning(self, length: int) -> tuple[Stretch, ScalarWork]:
-        if length not in self._beginnings:
-            self._beginnings[length] = _as_stretch(self.steps[:length])
-        return self._beginnings[length]
+    def before_using(self, registers: Iterable[int]) -> "Block":
+        """The steps before the first that touches one of these registers."""
+        length = min(self._first_use.get(number, LONGEST_BLOCK) for number in registers)
+        if length not in self._shortened:
+            self._shortened[length] = Block(self._hart, self.steps[:length], may_grow=False)
+        return self._shortened[length]
 
-    def _translate(self, hart: "Hart") -> Callable[[], int]:
-        self._step_of_line = [number for number, step in enumerate(self.steps) for _ in step.lines or ()]
-        body = [line for step in self.steps for line in step.lines or ()]
-        body.append(f"return {self.steps[-1].instruction.next_pc}")
-        names = _names_for_translated_code(hart)
-        for step in self.steps:
+    def grown(self, blocks: "dict[int, Block]") -> "Block":
+        """This block and as many as fit of those that last came after it. A loop is unrolled, in whole passes."""
+        steps, whole_passes = list(self.steps), 0
+        block = blocks.get(self.follower)
+        while block is not None and block.quick is not None and len(steps) < LONGEST_BLOCK:
+            for step in block.steps:
+                if step is steps[0] and len(steps) <= LONGEST_BLOCK:
+                    whole_passes = len(steps)
+                steps.append(step)
+            block = blocks.get(block.follower)
+        return Block(self._hart, steps[: whole_passes or _last_join(steps)], may_grow=False)
+
+    def _translate(self) -> Callable[[], tuple[int, int]]:
+        body: list[str] = []
+        self._step_of_line: list[int] = []
+        names = dict(self._hart.names_for_translated_code)
+        for done, step in enumerate(self.steps, 1):
+            body += step.lines or ()
+            next_address = step.instruction.definition.next_address(step.instruction)
+            if done == len(self.steps):
+                body.append(f"return {next_address}, {done}")
+            elif next_address != (expected := f"{self.steps[done].instruction.pc:d}"):
+                body.append(f"if (pc := {next_address}) != {expected}: return pc, {done}")
+            self._step_of_line += [done - 1] * (len(body) - len(self._step_of_line))
             names |= step.bound
         exec(_compiled("\n    ".join(["def block():", *body])), names)
         return names["block"]
 
 
-def _names_for_translated_code(hart: "Hart") -> dict[str, Any]:
+def _last_join(steps: list[Step]) -> int:
+    """A path that ends in the middle of a basic block would start another there, and so on without end."""
+    ends = [done for done, step in enumerate(steps[:LONGEST_BLOCK], 1) if step.instruction.definition.ends_block]
+    return len(steps) if len(steps) <= LONGEST_BLOCK else max(ends, default=LONGEST_BLOCK)
+
+
+class _Beginnings(dict[int, tuple[Stretch, ScalarWork, int]]):
+    """For the first so many steps: their event, their work, and the address of the last."""
+
+    def __init__(self, steps: list[Step]) -> None:
+        self._steps = steps
+
+    def __missing__(self, length: int) -> tuple[Stretch, ScalarWork, int]:
+        self[length] = (*_as_stretch(self._steps[:length]), self._steps[length - 1].instruction.pc)
+        return self[length]
+
+
+def names_for_translated_code(hart: "Hart") -> dict[str, Any]:
     float_bytes = hart.f.cast("B")
-    views = {"doubles": float_bytes.cast("d"), "singles": float_bytes.cast("f"), "halves": float_bytes.cast("I")}
-    return VOCABULARY | views | {"x": hart.x, "f": hart.f, "state": hart.state, "calls": hart.calls, "Unusual": Unusual}
+    return VOCABULARY | {
+        **{"x": hart.x, "f": hart.f, "state": hart.state, "calls": hart.calls, "Unusual": Unusual},
+        **{"doubles": float_bytes.cast("d"), "singles": float_bytes.cast("f"), "words": float_bytes.cast("I")},
+        **{"half_in": half_in, "boxed_half": boxed_half},
+    }
 
 
 @lru_cache(maxsize=1 << 14)

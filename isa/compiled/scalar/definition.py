@@ -59,6 +59,10 @@ class Definition:
         """Lines of Python that do the common case or raise `Unusual`. None if every case needs `execute`."""
         return None
 
+    def next_address(self, instruction: "Instruction") -> str:
+        """An expression for where translated code goes after those lines."""
+        return f"{instruction.next_pc:d}"
+
     def execute(self, hart: "Hart", instruction: "Instruction") -> int | None:
         """Do any case. Gives the address to jump to, if there is a jump."""
         raise NotImplementedError

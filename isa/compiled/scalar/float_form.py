@@ -9,7 +9,7 @@ from ...numerics.rounding import Rounding
 from .arithmetic import ALL, box, signed, unbox
 from .definition import Bind, Definition, Instruction, register
 from .encoding import Operands
-from .quick_floats import QuickDoubles, QuickSingles
+from .quick_floats import QuickDoubles, QuickHalves, QuickSingles
 
 if TYPE_CHECKING:
     from ..hart import Hart
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 DYNAMIC = 7
 ROUNDING_NAMES = {0: "rne", 1: "rtz", 2: "rdn", 3: "rup", 4: "rmm", DYNAMIC: "dyn"}
 _READ_AS = {"int32": "word({})", "uint32": "unsigned_word({})", "int64": "signed({})", "uint64": "{}"}
+_UNITS = {"float16": QuickHalves, "float32": QuickSingles}
 _BOXED = 0xFFFF_FFFF
 
 
@@ -46,9 +47,9 @@ class Float(Definition):
         operands = instruction.operands
         mode = operands.get("rm", 0)
         rounding = Rounding.NEAREST_EVEN if mode == DYNAMIC else Rounding(mode)
-        if np.float16 in (self.source, self.result) or (rounding and self.result.kind == "f"):
+        if rounding and self.source == self.result:
             return None
-        unit = QuickSingles if self.result == np.float32 else QuickDoubles
+        unit = _UNITS.get(self.result.name, QuickDoubles)
         names = {name: self._operand(operands[name]) for name in self.sources}
         names["unit"] = bind(lambda hart: unit(hart.state.floats.flags, rounding))
         names["result"] = bind(lambda _: self.result)
@@ -59,6 +60,8 @@ class Float(Definition):
         return lines + self._assignments(instruction, self.spelled_with(names))
 
     def _operand(self, number: int) -> str:
+        if self.source == np.float16:
+            return f"half_in({register(number)})"
         if self.source.kind == "f":
             return _float_register(number, self.source)
         return _READ_AS[self.source.name].format(register(number))
@@ -66,6 +69,8 @@ class Float(Definition):
     def _assignments(self, instruction: Instruction, value: str) -> list[str]:
         if self.result.kind != "f":
             return [instruction.assignment(f"word({value})" if self.result == np.uint32 else value)]
+        if self.result == np.float16:
+            return [f"{register(instruction.destination)} = boxed_half({value})"]
         boxing = [f"{_upper_half(instruction.destination)} = {_BOXED}"] if self.result == np.float32 else []
         return [f"{_float_register(instruction.destination, self.result)} = {value}", *boxing]
 
@@ -97,9 +102,9 @@ class Float(Definition):
 
 
 def _float_register(number: int, dtype: np.dtype) -> str:
-    """`doubles`, `singles` and `halves` are views of the bytes of `f`."""
+    """`doubles`, `singles` and `words` are views of the bytes of `f`."""
     return f"doubles[{number - FIRST_F:d}]" if dtype == np.float64 else f"singles[{2 * (number - FIRST_F):d}]"
 
 
 def _upper_half(number: int) -> str:
-    return f"halves[{2 * (number - FIRST_F) + 1:d}]"
+    return f"words[{2 * (number - FIRST_F) + 1:d}]"

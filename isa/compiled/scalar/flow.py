@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ....emulator.undefined import Origin
-from .arithmetic import ALL, SIGN
+from .arithmetic import ALL, SIGN, word
 
 Marks = dict[Origin, int]
 Meaning = Callable[[int, int], int]
@@ -45,17 +45,14 @@ def shifted(meaning: Meaning, a: Partly, b: Partly) -> int:
 
 def carried(meaning: Meaning, a: Partly, b: Partly) -> int:
     """Sums and differences: the undefined bits themselves, and those that their carries can reach."""
-    zero, own = meaning(0, 0), 0
-    for bit in _each_bit(a.unknown):
-        own |= _lowest(meaning(bit, 0) - zero & ALL)
-    for bit in _each_bit(b.unknown):
-        own |= _lowest(meaning(0, bit) - zero & ALL)
-    return own | bitwise(meaning, a, b)
+    zero = meaning(0, 0)
+    sign_of_b = -1 if meaning(0, 1) - zero & ALL == ALL else 1
+    own = meaning(a.unknown, 0) - zero | sign_of_b * (meaning(0, b.unknown) - zero)
+    return own & ALL | bitwise(meaning, a, b)
 
 
 def carried_word(meaning: Meaning, a: Partly, b: Partly) -> int:
-    unknown = carried(meaning, a, b)
-    return unknown | ALL << 32 & ALL if unknown >> 31 & 1 else unknown
+    return word(carried(meaning, a, b)) & ALL
 
 
 def multiplied(meaning: Meaning, a: Partly, b: Partly) -> int:
@@ -116,7 +113,3 @@ def union(marks: Marks) -> int:
 
 def _lowest(bits: int) -> int:
     return bits & -bits
-
-
-def _each_bit(bits: int) -> list[int]:
-    return [1 << position for position in range(bits.bit_length()) if bits >> position & 1]

@@ -49,7 +49,10 @@ class Branch(Compute):
         return f"if {self.meaning}: pc = pc + imm"
 
     def translate(self, instruction: Instruction, bind: Bind) -> list[str]:
-        return [f"if {self.spelled_with(instruction.expressions())}: return {_target(instruction)}"]
+        return []
+
+    def next_address(self, instruction: Instruction) -> str:
+        return f"{_target(instruction)} if {self.spelled_with(instruction.expressions())} else {instruction.next_pc}"
 
     def execute(self, hart: "Hart", instruction: Instruction) -> int | None:
         taken, marks = self._result(hart, instruction)
@@ -59,8 +62,8 @@ class Branch(Compute):
         return _target(instruction) if taken else None
 
 
-def _target(branch: Instruction) -> int:
-    return branch.pc + branch.operands["imm"] & ALL
+def _target(instruction: Instruction) -> int:
+    return instruction.pc + instruction.operands["imm"] & ALL
 
 
 class Jump(Definition):
@@ -77,13 +80,16 @@ class Jump(Definition):
     def translate(self, instruction: Instruction, bind: Bind) -> list[str] | None:
         if self._spins(instruction):
             return None
-        lines = [f"target = ({self.spelled_with(instruction.expressions())}) & {ALL}"]
+        lines = [f"target = ({self.spelled_with(instruction.expressions())}) & {ALL}"] if self.sources else []
         if instruction.destination:
             lines.append(f"calls.enter({instruction.pc}, {instruction.next_pc}, {register(SP)})")
             lines.append(f"{register(instruction.destination)} = {instruction.next_pc}")
         elif self.sources:
             lines.append(f"calls.jump(target, {register(SP)}, {instruction.reads == (RA,)})")
-        return [*lines, "return target"]
+        return lines
+
+    def next_address(self, instruction: Instruction) -> str:
+        return "target" if self.sources else f"{_target(instruction)}"
 
     def execute(self, hart: "Hart", instruction: Instruction) -> int:
         if self._spins(instruction):

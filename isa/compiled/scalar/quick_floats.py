@@ -3,7 +3,7 @@
 They take only cases where Python's doubles provably give RISC-V's bits and flags: rounding to nearest, and a result
 far from overflow and underflow, where the one flag at stake is inexact. Anything else raises `Unusual`.
 
-A single-precision result is returned as a double, and rounded again when it is stored. For a sum, product, quotient
+A narrower result is returned as a double, and rounded again when it is stored. For a sum, product, quotient
 or root that is harmless, since a double has more than twice the precision plus two bits (Figueroa, 1995).
 """
 
@@ -17,7 +17,8 @@ from ...numerics.accrued_flags import AccruedFlags
 from ...numerics.rounding import INEXACT, Rounding
 from .definition import Unusual
 
-_SINGLE = Struct("f")
+_SINGLE, _HALF = Struct("f"), Struct("<e")
+_ABOVE_A_HALF = (1 << 48) - 1
 _LOWEST_FACTOR, _HIGHEST_FACTOR = 2.0**-400, 2.0**400
 _SPLITS_OFF_25_BITS, _SPLITS_IN_HALF = 2.0**28 + 1, 2.0**27 + 1
 
@@ -26,8 +27,9 @@ class QuickDoubles:
     _lowest, _highest = 2.0**-1000, 2.0**1000
 
     def __init__(self, flags: AccruedFlags, rounding: Rounding) -> None:
-        """Only `to_integer` heeds `rounding`."""
+        """Only conversions heed `rounding`."""
         self._flags = flags
+        self._to_nearest = rounding is Rounding.NEAREST_EVEN
         self._to_whole = _TO_WHOLE[rounding]
 
     def add(self, a: float, b: float) -> float:
@@ -84,7 +86,10 @@ class QuickDoubles:
         double = float(value)
         if double != value:  # A NaN, or an integer that would be rounded twice.
             raise Unusual
-        return self._settle(double, self._rounded(double) != double)
+        inexact = self._rounded(double) != double
+        if inexact and not self._to_nearest:
+            raise Unusual
+        return self._settle(double, inexact)
 
     def to_integer(self, value: float, dtype: np.dtype) -> int:
         if not math.isfinite(value):
@@ -125,6 +130,23 @@ class QuickSingles(QuickDoubles):
 
     def _rounded(self, result: float) -> float:
         return _SINGLE.unpack(_SINGLE.pack(super()._rounded(result)))[0]
+
+
+class QuickHalves(QuickSingles):
+    _lowest, _highest = 2.0**-14, 65504.0
+
+    def _rounded(self, result: float) -> float:
+        return _HALF.unpack(_HALF.pack(QuickDoubles._rounded(self, result)))[0]
+
+
+def half_in(register: int) -> float:
+    if register >> 16 != _ABOVE_A_HALF:
+        raise Unusual
+    return _HALF.unpack((register & 0xFFFF).to_bytes(2, "little"))[0]
+
+
+def boxed_half(value: float) -> int:
+    return _ABOVE_A_HALF << 16 | int.from_bytes(_HALF.pack(value), "little")
 
 
 def _exact_product(a: float, b: float) -> tuple[float, float]:
