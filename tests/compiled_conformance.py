@@ -13,7 +13,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-
 from lanescope.emulator import Machine
 from lanescope.isa.compiled import build
 

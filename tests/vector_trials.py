@@ -4,7 +4,6 @@ import subprocess
 from typing import NamedTuple
 
 import numpy as np
-
 from lanescope.isa.rvv.encodings import FIELDS, OP_V, Encoding
 
 # A trial is an array of bytes: these 64-bit numbers, the 32 registers, and then memory.

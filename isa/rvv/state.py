@@ -9,6 +9,7 @@ from ...emulator.chips.rvv import RvvChip
 from ...emulator.core import ArchitecturalState, Core
 from ...emulator.findings import Finding
 from ...emulator.sites import Site
+from ...emulator.undefined import Origin
 from ..numerics.accrued_flags import AccruedFlags
 from ..numerics.fixed_unit import FixedUnit
 from ..numerics.float_unit import FloatUnit
@@ -16,6 +17,9 @@ from ..numerics.rounding import Rounding
 from .types import VectorType
 
 VILL = 1 << 63
+
+# The bytes of an operand, and of each plane of its undefined bits.
+Term = tuple[bytes, dict[Origin, bytes]]
 
 
 class VectorState(ArchitecturalState):
@@ -36,6 +40,7 @@ class VectorState(ArchitecturalState):
         self.fixed = FixedUnit()
         self.token = object()  # Marks this run's values without keeping the run alive.
         self.recent_gathers = deque[tuple[np.ndarray, np.ndarray, Site]](maxlen=8)
+        self.recent_sums = deque[tuple[bytes, list[Term]]](maxlen=16)
         self.held_findings = Counter[Finding]()
         self._balanced = options.vl_rule == "balanced"
         self._agnostic = options.agnostic

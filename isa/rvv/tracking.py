@@ -6,6 +6,7 @@ from ...emulator.findings import Related
 from ...emulator.text import spans
 from ...emulator.undefined import Origin
 from .flow import Evaluate, Flow, Planes, add_plane, as_lanes, propagate, raw, whole_lanes
+from .interleaving import interleaved_planes, note_sum
 from .memory_marks import loaded_planes, mark_stored
 from .partly_defined import PartlyDefined
 from .prototypes import Prototype
@@ -127,7 +128,12 @@ class Tracker:
             return self._folded(result)
         if instruction.cost is None and self._prototype.base.is_mask:
             return self._mask_as_integers(result)
-        return propagate(instruction.flow, evaluate, self._step, self._operands, self._sources, result)
+        step, operands, sources, stem = self._step, self._operands, self._sources, self._prototype.stem
+        if stem == "vwaddu_vv":
+            note_sum(step, operands, sources, result)
+        elif stem == "vwmaccu_vx" and (planes := interleaved_planes(step, operands, sources)) is not None:
+            return planes
+        return propagate(instruction.flow, evaluate, step, operands, sources, result)
 
     def _folded(self, result: np.ndarray) -> Planes:
         of_vs2, of_vs1 = self._sources

@@ -6,6 +6,10 @@ import shutil
 
 import numpy as np
 import pytest
+from lanescope.emulator import Machine
+from lanescope.emulator.journal import Area, Replay
+from lanescope.isa.compiled.vector import disassemble
+from lanescope.isa.rvv.encodings import all_encodings
 from vector_trials import (
     REGISTERS_AT,
     header_of,
@@ -16,11 +20,6 @@ from vector_trials import (
     random_word,
     run_in_qemu,
 )
-
-from lanescope.emulator import Machine
-from lanescope.emulator.journal import Area, Replay
-from lanescope.isa.compiled.vector import disassemble
-from lanescope.isa.rvv.encodings import all_encodings
 
 pytestmark = pytest.mark.skipif(not shutil.which("qemu-riscv64"), reason="qemu-riscv64 is not installed")
 

@@ -6,7 +6,6 @@ import subprocess
 
 import numpy as np
 import pytest
-
 from lanescope.isa.compiled.vector import disassemble
 from lanescope.isa.rvv.encodings import LOAD_FP, OP_V, STORE_FP, all_encodings
 from lanescope.isa.rvv.prototypes import all_prototypes

@@ -11,8 +11,8 @@ import numpy as np
 from ....emulator.dtypes import name_of
 from ....emulator.events import Lanes
 from ....emulator.journal import Area, Grid, Journal
-from ...rvv.journaling import note_state
-from ...rvv.lane_sources import LaneSources, lanes_in_memory
+from ...rvv.journaling import note_memory, note_state
+from ...rvv.lane_sources import LaneSources
 from ...rvv.recording import kept_lanes
 from ...rvv.step import Step
 from ...rvv.table import Policy
@@ -25,18 +25,6 @@ _TYPES = {each.element.numpy_name: each for each in types_of("i", "u", "f", "bf"
 
 def _dtype_of(type: VectorType) -> str:
     return "bit" if type.is_mask else type.element.numpy_name
-
-
-def note_memory(journal: Journal, step: Step, writing: bool) -> None:
-    if (touched := step.touched) is None:
-        return
-    core, area, dtype = step.state.core, journal.area(*touched), _dtype_of(step.type)
-    if not writing:
-        journal.read("memory", area, dtype, lanes_in_memory(step))
-        return
-    marked = core.launch.marks.read(touched.buffer, touched.bytes(), core)
-    undefined = np.logical_or.reduce(list(marked.values())) if marked else None
-    journal.wrote("memory", area, dtype, undefined, lanes=lanes_in_memory(step))
 
 
 class RegisterSpace:

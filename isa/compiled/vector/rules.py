@@ -140,10 +140,10 @@ def _check_overlap(prototype: Prototype, destination: Operand, source: Operand) 
 
 def why_reserved(bits: int) -> str:
     """For a word with a vector opcode that is no instruction."""
-    if (near := encoding_of(bits ^ UNMASKED_BIT)) is not None:
-        return f"{near.name} {'always reads v0, so vm must be 0' if bits & UNMASKED_BIT else 'has no masked form'}"
     if bits & 0x7F == OP_V and (near := encoding_of(bits & ~VS2_FIELD)) is not None:
         return f"the vs2 field of {near.name} must be 0"
+    if (near := encoding_of(bits ^ UNMASKED_BIT)) is not None:
+        return f"{near.name} {'always reads v0, so vm must be 0' if bits & UNMASKED_BIT else 'has no masked form'}"
     return "RVV 1.0 has no instruction with this encoding"
 
 
