@@ -91,3 +91,18 @@ def tiled_double(x, z, tile, tiles):
         z_tile = z_queue.DeQue(np.float16)
         asc.DataCopy(z_gm[offset], z_tile, tile)
         z_queue.FreeTensor(z_tile)
+
+
+def gather(x, offsets, z):
+    x_gm, offsets_gm, z_gm = asc.GlobalTensor(np.float32), asc.GlobalTensor(np.uint32), asc.GlobalTensor(np.float32)
+    for tensor, array in [(x_gm, x), (offsets_gm, offsets), (z_gm, z)]:
+        tensor.SetGlobalBuffer(array, 8)
+    values = asc.LocalTensor(np.float32, asc.TPosition.VECCALC, 0, 8)
+    where = asc.LocalTensor(np.uint32, asc.TPosition.VECCALC, 32, 8)
+    picked = asc.LocalTensor(np.float32, asc.TPosition.VECCALC, 64, 8)
+    asc.DataCopy(values, x_gm, 8)
+    asc.DataCopy(where, offsets_gm, 8)
+    asc.PipeBarrier(asc.PIPE_ALL)
+    asc.Gather(picked, values, where, 0, 8)
+    asc.PipeBarrier(asc.PIPE_ALL)
+    asc.DataCopy(z_gm, picked, 8)

@@ -1,21 +1,22 @@
 """A window of a run as the plain data that the page draws: a step for each instruction, and one for the end."""
 
 import re
-from itertools import groupby
-from operator import attrgetter
 
 import numpy as np
 
 from ...emulator import Event, Finding, Run
 from ...emulator.events import Field
-from ...emulator.journal import Area, Frame, Label, Local, Place, Record, Replay, Space, Text, Value
+from ...emulator.journal import Frame, Local, Place, Record, Replay, Text, Value
 from ...emulator.journal.areas import element_bits
 from ...emulator.text import counted
-from .effects import Data, contents_of, effects_of
-from .packing import WHOLE_SPACE, Blobs, Table
+from .effects import Data, effects_of
+from .links import Linker
+from .packing import Blobs, Table
+from .spaces import label_start, spaces_of
 
 # Bounds on what is held while capturing. Packing cuts further.
 _BYTES_FOR_LANES, _MOST_KEPT = 16 << 20, 1 << 17
+_MOST_LINKS = 1 << 15
 _LONGEST_LINE = 500
 _ENDINGS = {
     "finished": "End of the run",
@@ -46,21 +47,14 @@ class Capture:
         self.blobs = Blobs(min(_MOST_KEPT, _BYTES_FOR_LANES // (len(window) + 1)))
         self._replay = replay
         self._window = window
+        self._linker = Linker(replay, window, min(_MOST_LINKS, self.blobs.kept))
         self._files = Table[str]()
         self._sites = Table[tuple[str, int, str]]()
         self._pairs = Table[tuple[str, str, int | None]]()
-        self._labels = Table[Label]()
-        self._label_groups = Table[tuple[Label, ...]]()
-        self._label_lists = Table[tuple[int, ...]]()
 
     def facts(self) -> Data:
         replay, window, run = self._replay, self._window, self._replay.run
         steps = [self._step(run.trace[number]) for number in window] + [self._last_step()]
-        blocks = {None, *(step["block"] for step in steps)}
-        spaces = {space.number: space for space in replay.spaces if space.block in blocks}
-        for position, step in enumerate(steps, window.start):
-            if stores := self._stores(position, spaces):
-                step["stores"] = stores
         opening, vlen = opening_of(replay), run.options.get("vlen")
         found = zip(run.findings, replay.finding_positions(), strict=True)
         return {
@@ -75,11 +69,7 @@ class Capture:
             "ending": self._ending(),
             "steps": steps,
             "findings": [self._finding(finding, positions) for finding, positions in found],
-            "spaces": {number: space._asdict() for number, space in spaces.items()},
-            "initial": [self._initial(space, len(spaces)) for space in spaces.values()],
-            "labelLists": self._label_lists.items(),
-            "labelGroups": [[self._labels.number(label) for label in group] for group in self._label_groups.items()],
-            "labels": [label._asdict() for label in self._labels.items()],
+            **spaces_of(replay, self.blobs, window, steps),
             "pairs": self._pairs.items(),
             "sites": [
                 {"file": self._files.number(file), "line": line, "text": text[:_LONGEST_LINE]}
@@ -103,7 +93,8 @@ class Capture:
         step["config"] = [self._pairs.number((name, str(value), None)) for name, value in config.items()]
         step |= self._context(event.number, event.block)
         if self._replay.has_values:
-            step |= effects_of(self._replay, self.blobs, self._replay.effects(event.number))
+            effects = self._replay.effects(event.number)
+            step |= effects_of(self._replay, self.blobs, effects, self._linker.links(effects))
         return {name: value for name, value in step.items() if value != []}
 
     def _last_step(self) -> Data:
@@ -120,33 +111,19 @@ class Capture:
 
     def _context(self, position: int, block: int) -> Data:
         replay = self._replay
-        labels = replay.labels(min(position + 1, self._window.stop), block)
-        groups = [self._label_groups.number(tuple(group)) for _, group in groupby(labels, attrgetter("space"))]
         state = replay.state(position, block)
         return {
-            "labels": self._label_lists.number(tuple(groups)),
             "state": [self._pairs.number((name, str(value), None)) for name, value in state.items()],
-            "frames": [self._frame(frame, labels) for frame in replay.frames(position, block)],
+            "frames": [self._frame(frame, position) for frame in replay.frames(position, block)],
         }
 
-    def _frame(self, frame: Frame, labels: list[Label]) -> Data:
+    def _frame(self, frame: Frame, position: int) -> Data:
         pairs = [
-            (name, _text_of(local, labels), local.event if isinstance(local, Value) else None)
+            (name, _text_of(local, self._replay, position), local.event if isinstance(local, Value) else None)
             for name, local in _flattened(frame.locals)
         ]
         site = self._sites.number((frame.file, frame.line, frame.source))
         return {"name": frame.function, "site": site, "locals": [self._pairs.number(pair) for pair in pairs]}
-
-    def _stores(self, position: int, spaces: dict[int, Space]) -> list[Data]:
-        """The writes that are no instruction's. Those before the window are among its first contents."""
-        writers = self._replay.writes_before(position) if position > self._window.start else []
-        return [
-            contents_of(self._replay, self.blobs, each.area, position) for each in writers if each.area.space in spaces
-        ]
-
-    def _initial(self, space: Space, count: int) -> Data:
-        area = Area(space.number, 0, min(space.size, _BYTES_FOR_LANES // count, 1 << 20))
-        return contents_of(self._replay, self.blobs, area, self._window.start, WHOLE_SPACE)
 
     def _ending(self) -> Data:
         if self._window.stop < len(self._replay):
@@ -189,23 +166,22 @@ def _flattened(found: dict[str, Local]) -> list[tuple[str, Local]]:
     return [(name, value) for name, value in found.items() if name != "self"] + attributes
 
 
-def _text_of(local: Local, labels: list[Label]) -> str:
+def _text_of(local: Local, replay: Replay, position: int) -> str:
     match local:
         case Value():
             return f"%{local.event}"
         case Place():
-            named = (each.start for each in labels if each.space == local.space and each.name == local.name)
-            start = next(named, None)
+            start = label_start(replay, local.space, local.name, position)
             if start is None:
                 return f"{local.name} at byte {local.offset}"
             place = (local.name, local.offset - start, max(1, element_bits(local.dtype or "uint8") // 8))
             return "&" + Field("", "place").show(place)
         case Record():
-            fields = (f"{name}={_text_of(value, labels)}" for name, value in local.fields.items())
+            fields = (f"{name}={_text_of(value, replay, position)}" for name, value in local.fields.items())
             return f"{local.type}({', '.join(fields)})"
         case Text():
             return local.text
         case list():
-            return f"[{', '.join(_text_of(item, labels) for item in local)}]"
+            return f"[{', '.join(_text_of(item, replay, position) for item in local)}]"
         case _:
             return repr(local) if type(local) is str else str(local)

@@ -8,16 +8,16 @@ from ...emulator.events import MASKED, TAIL, Lanes
 from ...emulator.journal import Access, Area, Replay
 from ...emulator.journal.areas import element_bits, listed
 from ...emulator.journal.effects import Effects
+from .links import Links
 from .packing import PATTERN, VALUES, Blobs
 
 Data = dict[str, Any]
-_MOST_LINKS = 1 << 15
 
 
-def effects_of(replay: Replay, blobs: Blobs, effects: Effects) -> Data:
+def effects_of(replay: Replay, blobs: Blobs, effects: Effects, links: list[Links | None]) -> Data:
     number, lanes = effects.event.number, effects.event._lanes
     data: Data = {
-        "reads": [_operand(replay, blobs, effects, read) for read in effects.reads],
+        "reads": [_operand(replay, blobs, number, *each) for each in zip(effects.reads, links, strict=True)],
         "writes": [_placed(replay, blobs, write, number + 1) for write in effects.writes],
         "footprints": [footprint._asdict() for footprint in effects.footprints],
         "isRough": effects.is_rough,
@@ -57,16 +57,15 @@ def _first_bytes(area: Area, count: int) -> Area:
     return Area(area.space, listed(area.starts)[: -(-count // area.size)], area.size)
 
 
-def _operand(replay: Replay, blobs: Blobs, effects: Effects, read: Access) -> Data:
+def _operand(replay: Replay, blobs: Blobs, number: int, read: Access, links: Links | None) -> Data:
     if read.value is None:
-        data = _placed(replay, blobs, read, effects.event.number)
+        data = _placed(replay, blobs, read, number)
     else:
         lanes = replay.run.trace[read.value]._lanes
         assert lanes is not None
         data = {"role": read.role, "value": read.value} | _value(blobs, lanes)
-    most = min(_MOST_LINKS, blobs.kept)
-    if (links := effects.links(read, most + 1)) is not None:
-        data["links"] = [blobs.numbers(lanes[:most]) | {"isCut": lanes.size > most} for lanes in links]
+    if links is not None:
+        data["links"] = [blobs.numbers(lanes) | {"isCut": links.is_cut} for lanes in (links.targets, links.origins)]
     return data
 
 

@@ -69,7 +69,8 @@ def _frame(run: Run) -> str:
     except ValueError as error:
         return f"<p>No page: {escape(str(error))}.</p>"
     style = "width:100%;height:660px;border:1px solid #8885;border-radius:8px"
-    return f'<iframe title="The run, step by step" sandbox="allow-scripts" style="{style}" srcdoc="{escape(page)}"></iframe>'
+    attributes = f'title="The run, step by step" sandbox="allow-scripts" style="{style}"'
+    return f'<iframe {attributes} srcdoc="{escape(page)}"></iframe>'
 
 
 def _brief(text: str) -> str:

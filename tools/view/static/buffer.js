@@ -104,5 +104,5 @@ function footprintCaption({ footprint, area }, shown, lowest, highest) {
     : [`${counted(area.count, area.size >= BLOCK ? "burst" : "piece")} of ${inBlocks(area.size)}`];
   const span = shown.length > highest - lowest ? "" : `showing ${shown[0]}–${shown.at(-1)} of `;
   const doubt = !run.holdsAll([area.starts]) && "which bytes are touched was left out to keep this page small";
-  return present([shape, `${span}blocks ${lowest}–${highest}`, doubt]).join(" · ");
+  return present([shape, lowest === highest ? `block ${lowest}` : `${span}blocks ${lowest}–${highest}`, doubt]).join(" · ");
 }

@@ -73,5 +73,5 @@ function stretchesOf(area) {
 /** The smallest label that covers a byte. */
 function labelAt(labels, space, offset) {
   const covering = labels.filter((label) => label.space.number === space && offset >= label.start && offset < label.start + label.size);
-  return covering.reverse().sort((a, b) => a.size - b.size)[0];
+  return covering.reverse().sort((a, b) => a.size - b.size || b.at - a.at)[0];
 }

@@ -44,9 +44,9 @@ function drawLanes() {
   fill(section, figure, pages.length * columns < lead.length && overview(lead, page, columns), inspector(tracks, lead, picked, related));
   if (links.length) drawArrows(staves[0], tracks, links, picked === null ? null : related);
   if (figure.querySelector(".left-out")) section.append(leftOutRemark());
-  if (step.isRough) section.append(remark("The lanes shown as sources are approximate for this instruction."));
-  if (step.reads.some((read) => read.links && !run.holdsAll(read.links))) {
-    section.append(remark("The arrows of later lanes were left out to keep this page small."));
+  if (step.isRough) section.append(remark("Which lane came from which is not known for this instruction."));
+  else if (step.reads.some((read) => read.links && !run.holdsAll(read.links))) {
+    section.append(remark(`The arrows of ${links.length ? "later lanes" : "this instruction"} were left out. A narrower `, el("code", null, "--range"), " keeps more."));
   }
 }
 
@@ -75,7 +75,7 @@ function relatedLanes(tracks, links, lead, picked) {
     if (link.toRow === lead.row.index && link.to === picked) related.get(link.fromRow).add(link.from);
     if (link.fromRow === lead.row.index && link.from === picked) related.get(link.toRow).add(link.to);
   }
-  const isLinked = (track) => links.some((link) => link.fromRow === track.row.index);
+  const isLinked = ({ row }) => (row.links && !row.keeps) || links.some((link) => link.fromRow === row.index);
   const aligned = isLinked(lead) ? [] : tracks.filter((track) => !isLinked(track) && track.row.count === lead.row.count);
   for (const track of aligned) if (!track.isSpread) related.get(track.row.index).add(picked);
   return related;
@@ -161,7 +161,7 @@ function overview(lead, page, columns) {
     else stretches.push({ state, length: stride });
   }
   const partCount = row.parts && !lead.isSpread ? Math.ceil(row.count / row.parts.lanes) : 0;
-  const names = partCount <= 8 && range(0, partCount).map((part) => el("span", null, partName(row.parts, part)));
+  const names = partCount > 1 && partCount <= 8 && range(0, partCount).map((part) => el("span", null, partName(row.parts, part)));
   const onclick = (event) => change({ lane: Math.floor(fractionAcross(event) * row.count), row: row.index });
   const strip = el(
     `div.strip.${row.isResult ? "written" : ""}`,

@@ -22,8 +22,8 @@ function lastPatchOf(label, position) {
   return patchesOf(label.space.number).findLast((patch) => patch.at <= position - !patch.isWrite && isIn(patch));
 }
 
-/** A program's code, constants and stack have no shape, and are shown only if the page has a use of them. */
-const isOfInterest = (label) => label.shape.length > 0 || patchesOf(label.space.number).some((patch) => patch.role);
+/** Of a program's many segments, globals and heap blocks, only those are shown that the page's instructions touch. */
+const isOfInterest = (label) => !run.isCompiled || (label.isTouched ??= Boolean(lastPatchOf(label, Infinity)));
 
 function drawMemory() {
   const step = currentStep();

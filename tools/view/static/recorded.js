@@ -16,6 +16,7 @@ class RecordedRun {
   constructor(facts, blobs) {
     Object.assign(this, facts, { blobs });
     this.steps.forEach((step, index) => Object.assign(step, { ...EMPTY_STEP, ...step, position: this.first + index }));
+    for (const label of this.labels.flat()) label.space = this.spaces[label.space];
     const instructions = this.steps.slice(0, -1);
     this.steps.at(-1).isEnd = true;
     this.stepsOfCore = new Map([...groupBy(instructions, (step) => step.core)].sort(([a], [b]) => a - b));
@@ -31,6 +32,7 @@ class RecordedRun {
       }
     }
     const compiled = new Map(instructions.filter((step) => step.pc !== null).map((step) => [step.pc, step]));
+    this.isCompiled = compiled.size > 0;
     const lineOfStep = ({ site }) => `${this.sites[site].file}:${this.sites[site].line}`;
     this.assemblyOfLine = groupBy([...compiled.values()].sort((a, b) => a.pc - b.pc), lineOfStep);
   }
@@ -58,11 +60,18 @@ class RecordedRun {
     return this.findingsByPosition.get(position) ?? [];
   }
 
-  /** The labels in force once a step has run, each with its `space` looked up. */
-  labelsAfter(step) {
-    return this.labelLists[step.labels]
-      .flatMap((group) => this.labelGroups[group])
-      .map((label) => ({ ...this.labels[label], space: this.spaces[this.labels[label].space] }));
+  /** The labels in force once a step has run, in global memory and in its block's own spaces. */
+  labelsAfter({ position, block }) {
+    return this.labels
+      .filter(([{ space }]) => space.block === null || space.block === block)
+      .map((history) => history[countUpTo(history, position + 1, (label) => label.at) - 1])
+      .filter((label) => label?.size);
+  }
+
+  /** Whether an area lies in a block's own space of this name. An array may have the same name. */
+  isIn(area, name) {
+    const space = this.spaces[area?.space];
+    return space?.name === name && space.block !== null;
   }
 
   holdsAll(lists) {

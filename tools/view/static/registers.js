@@ -32,7 +32,7 @@ function registerGroup(first, size, name, use, properties) {
 
 /** The groups that an instruction names. One that it both reads and writes shows once. */
 function groupsInUse(step) {
-  const named = (accesses, use) => accesses.filter(({ area }) => area && run.spaces[area.space].name === "v" && area.high > area.low).map((access) => ({ ...access, use }));
+  const named = (accesses, use) => accesses.filter(({ area }) => run.isIn(area, "v") && area.high > area.low).map((access) => ({ ...access, use }));
   const bytes = run.vlen / 8;
   const spanOf = ({ area }) => `${Math.floor(area.low / bytes)} ${Math.ceil(area.high / bytes)}`;
   return [...groupBy([...named(step.writes, "written"), ...named(step.reads, "read")], spanOf)]

@@ -59,7 +59,8 @@ function rowsOf(step) {
   const write = step.writes.findLast((each) => each.role === result?.role);
   if (write) result.placed = new PlacedLanes(write);
   const rows = present([operands, result]).filter((row) => row.count > 0);
-  for (const row of rows.filter(({ placed }) => placed && run.spaces[placed.area.space].name === "x" && !isGlobal(placed))) {
+  for (const row of rows) row.isSwept = step.footprints.some(({ role }) => role === row.role);
+  for (const row of rows.filter(({ placed }) => run.isIn(placed?.area, "x"))) {
     const held = row.lane;
     row.lane = (lane) => ({ ...held(lane), isScalarRegister: true });
   }
@@ -87,8 +88,11 @@ function valueName(value, step) {
 
 const isGlobal = (placed) => run.spaces[placed.area.space].block === null;
 
-/** RVV loads and stores show memory as it lies, so that strides and indexes can be seen. */
-const isSpread = (row) => Boolean(run.vlen && row.placed && isGlobal(row.placed) && row.placed.width >= 8);
+/** RVV's loads and stores, and AscendC's gathers and scatters, show memory as it lies, so that its order can be seen. */
+function isSpread({ placed, isSwept }) {
+  if (!placed || placed.width < 8) return false;
+  return run.vlen ? isGlobal(placed) : !isSwept && placed.area.count > 1 && 8 * placed.area.size === placed.width;
+}
 
 function linksOf(step, operands, result) {
   if (!result) return [];
@@ -108,11 +112,12 @@ function linksOf(step, operands, result) {
 /** An operand's lanes show the part that they play in this instruction, whatever they were in the one that made them. */
 function giveStates(row, result, links, vl) {
   const used = row.links && new Set(links.filter((link) => link.source === row).map((link) => link.from));
+  const isCut = row.links && !run.holdsAll(row.links);
   const held = row.lane;
   const stateOf = (lane) => {
     const inResult = result && lane < result.count && row.count > 1 ? result.lane(lane).state : "a";
     if (row.keeps?.includes(inResult)) return "a";
-    if (used) return used.has(lane) ? "a" : "i";
+    if (used) return used.has(lane) || isCut ? "a" : "i";
     if (vl === undefined || row.shape?.length > 1 || isSpread(row)) return inResult;
     return lane >= vl && row.count > 1 ? "t" : inResult === "m" ? "m" : "a";
   };
@@ -140,7 +145,7 @@ function partsOf(row, step) {
     return lanes ? { lanes, noun: "repeat ", first: 0 } : null;
   }
   const lanes = run.vlen / width;
-  const isInRegisters = row.placed && run.spaces[row.placed.area.space].name === "v";
+  const isInRegisters = run.isIn(row.placed?.area, "v");
   if (isInRegisters && row.count > lanes) return { lanes, noun: "v", first: Math.floor((8 * row.placed.area.low) / run.vlen + row.first / lanes) };
   return row.count > lanes && !isSpread(row) ? { lanes, noun: "register ", first: 1, suffix: ` of ${row.count / lanes}` } : null;
 }

@@ -12,12 +12,13 @@ function drawTimeline() {
     steps.filter((step) => step.end >= from && step.start <= until),
     (step) => step.pipe,
   );
+  const hasWaits = steps.some((step) => step.waits);
   const zoom = (key, text, title) => el("button", { onclick: () => KEYS[key].act(), title, ariaLabel: title }, text);
   const corner = [zoom("[", "−", "More cycles ([)"), " ", zoom("]", "+", "Fewer cycles (])")];
   fill(
     byId("timeline"),
     el("span.pipe-name", null, corner, run.stepsOfCore.size > 1 && ` core ${core}`),
-    el("div.axis", null, ticks(from, until), steps.some((step) => step.waits) && el("small", null, "dotted: waiting")),
+    el("div.axis", null, ticks(from, until, hasWaits ? 0.82 : 0.96), hasWaits && el("small", null, "dotted: waiting")),
     run.pipes.map((pipe) => [
       el("span.pipe-name", null, pipe),
       el("div.pipe", { dataset: { pipe } }, [true, false].map((waits) => bars(inView.get(pipe) ?? [], waits, from, until))),
@@ -37,10 +38,11 @@ function cyclesInView(steps, now) {
   return [from, from + length];
 }
 
-function ticks(from, until) {
+/** They reach over this `share` of the axis. */
+function ticks(from, until, share) {
   const rough = Math.max(1, (until - from) / clamp(innerWidth / (10 * remInPixels()), 2, 8));
   const gap = [1, 2, 5, 10].map((each) => each * 10 ** Math.floor(Math.log10(rough))).find((each) => each >= rough);
-  return range(Math.ceil(from / gap), Math.ceil(until / gap - 0.3)).map((index, order) =>
+  return range(Math.ceil(from / gap), Math.ceil((from + share * (until - from)) / gap)).map((index, order) =>
     el("span", { style: { left: percent(index * gap - from, until - from) } }, !order && "cycle ", grouped(index * gap)),
   );
 }
