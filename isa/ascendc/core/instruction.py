@@ -96,7 +96,7 @@ class Instruction:
             converted = to_float(np.array([value], np.float64), dtype)[0]
         self.operands[name] = converted
         if self.recorder is not None:
-            self.recorder.took(name, value)
+            self.recorder.took(self, name, value, converted)
         return converted
 
     def give(self, scalar: np.generic) -> Any:

@@ -63,13 +63,14 @@ class Display:
 
 
 def _register_text(values: np.ndarray) -> str:
-    """A mask as one number; a reduction's value, and the bits of its index."""
+    """A mask as one number; a reduction's value, and its index unless that is undefined and so all ones."""
     if values.dtype == np.uint8:
         return hex(int.from_bytes(values.tobytes(), "little"))
-    return " at ".join([str(values[0]), *map(str, values[1:].view(f"u{values.itemsize}"))])
+    indices = values[1:].view(f"u{values.itemsize}")
+    return " at ".join([str(values[0]), *map(str, indices[~indices != 0])])
 
 
 def _scale_text(scale: Any) -> str:
     if isinstance(scale, Tensor):
         return f"the table at byte {address_of(scale)}"
-    return hex(int(scale)) if isinstance(scale, np.uint64) else str(scale)
+    return hex(int(scale)) if scale.dtype.kind == "u" else str(scale)

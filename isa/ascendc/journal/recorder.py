@@ -1,5 +1,6 @@
 """Tells the journal what each call reads and writes, and how to run it again."""
 
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -25,7 +26,7 @@ _REPLAYER = "ascendc"
 _NO_LANES = -1
 # A write of fewer bytes is cheaper to keep than to compute again.
 _SMALLEST_RECIPE = 512
-_INTEGERS_REMEMBERED = 256
+_SCALARS_REMEMBERED = 1024
 
 
 class _Entry:
@@ -39,6 +40,7 @@ class _Entry:
         self.reads: list[Area] = []
         self.fetched: np.ndarray | None = None
         self.writes: list[Area] = []
+        self.scalars: list[tuple[Instruction, str, Any]] = []
         self.registers: dict[str, Register] = {}
         self.result: tuple[Area, str, tuple[int, ...], str] | None = None
         self.shape: tuple[int, ...] = ()
@@ -58,7 +60,7 @@ class Recorder:
         self._entry = _Entry()
         self._call: tuple[Instruction, Recipe] | None = None
         self._text = ""
-        self._integers: dict[int, tuple[int, int]] = {}
+        self._scalars = OrderedDict[int, tuple[Any, int]]()  # By id: the object, and the event that gave it.
 
     def begin(self, op: Instruction, form: Form, arguments: dict[str, Any]) -> None:
         """`op` is a call that can be run again, and has not yet changed anything."""
@@ -67,6 +69,12 @@ class Recorder:
     def end(self, op: Instruction) -> None:
         """`op` is about to emit its event."""
         entry = self._entry
+        # A high-level call takes scalars too, but its steps have the events.
+        for role, scalar in [(role, scalar) for taker, role, scalar in entry.scalars if taker is op]:
+            if known := self._scalars.get(id(scalar)):
+                self._journal.took_from(role, known[1])
+            else:
+                self._journal.took(role, scalar)
         for register in entry.registers.values():
             self._wrote_register(register)
         if entry.result is not None:
@@ -102,7 +110,9 @@ class Recorder:
         )
         is_moved = data is not None and data.values is entry.fetched
         copy_of, recipe = entry.reads[-1] if is_moved and entry.inputs_are_intact else None, None
-        if not is_moved and area.nbytes >= _SMALLEST_RECIPE and entry.inputs_are_intact and self._can_rerun(op):
+        is_slow = data is None and region.swept is not None  # It ran a repeat at a time, and a step may not take long.
+        is_worth_it = area.nbytes >= _SMALLEST_RECIPE and not is_moved and not is_slow
+        if is_worth_it and entry.inputs_are_intact and self._can_rerun(op):
             recipe = Rewrite(_REPLAYER, (self._recipe_text(), len(entry.writes)), tuple(entry.reads))
         lanes = _NO_LANES if region.is_by_product else self._lanes(region)
         undefined = None if data is not None and data.marks is None else self._undefined(region, data)
@@ -152,18 +162,21 @@ class Recorder:
         """The kernel gets the first element of the event's last read."""
         area = self._entry.reads[-1]
         self._journal.result_in(area._replace(size=dtype.itemsize), dtype)
-        self._journal.gave(handed_over)
         # Python has one object for each small integer, so there a literal could not be told from this one.
-        if type(handed_over) is int and not -5 <= handed_over <= 256:
-            self._integers[id(handed_over)] = handed_over, self._journal.position
-            if len(self._integers) > _INTEGERS_REMEMBERED:
-                del self._integers[next(iter(self._integers))]
+        if not isinstance(handed_over, int) or not -5 <= handed_over <= 256:
+            self._remember(handed_over, self._journal.position)
 
-    def took(self, role: str, scalar: Any) -> None:
-        if known := self._integers.get(id(scalar)):
-            self._journal.took_from(role, known[1])
-        else:
-            self._journal.took(role, scalar)
+    def took(self, op: Instruction, role: str, scalar: Any, converted: np.generic) -> None:
+        """If a recent event `gave` this very object, that event's result is an operand."""
+        self._entry.scalars.append((op, role, scalar))
+        if known := self._scalars.get(id(scalar)):
+            self._remember(converted, known[1])
+
+    def _remember(self, scalar: Any, event: int) -> None:
+        if not isinstance(scalar, np.bool_):  # There are only two of those.
+            self._scalars[id(scalar)] = scalar, event
+            if len(self._scalars) > _SCALARS_REMEMBERED:
+                self._scalars.popitem(last=False)
 
     def _wrote_register(self, register: Register) -> None:
         """A reduction's register continues the lanes of its result, so that `why` can ask about it."""

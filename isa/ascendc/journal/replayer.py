@@ -41,11 +41,13 @@ def sources(text: str | None, effects: Effects, lane: int) -> list[Source] | Non
     if text is None:
         return None
     reads = [each for each in effects.reads if each.area is not None]
-    found = _traced(text, effects, reads).sources(number, element * bits // 8, -(-(element + 1) * bits // 8))
+    tracer = _traced(text, effects, reads)
+    found = tracer.sources(number, element * bits // 8, -(-(element + 1) * bits // 8))
     traced = [source for each in found for source in _elements(reads[each.input], each)]
     # A scalar is what a lane is made of when no operand's bytes are, as in padding.
     if all(each.steers for each in traced):
-        traced += [Source(each.role, 0, each.dtype, each.value, None) for each in effects.reads if each.area is None]
+        scalars = [each for each in effects.reads if each.role not in tracer.roles]
+        traced += [Source(each.role, 0, each.dtype, each.value, each.area) for each in scalars]
     return sorted(traced, key=lambda source: source.steers)
 
 

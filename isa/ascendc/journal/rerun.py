@@ -92,7 +92,7 @@ class Rerun(Instruction):
             put(self._buffer, _starts(region), region.size, raw)
 
     def leave(self, region: Region, raw: np.ndarray) -> None:
-        self.written.append(raw)
+        self.written.append(raw.copy())  # The call may go on to change its array.
         if len(self.written) == self._writes:
             raise _Finished
 
@@ -100,8 +100,8 @@ class Rerun(Instruction):
     def in_parts(self, written: Region, *read: Region) -> Iterator[None]:
         for region in read:
             self.fetch(region)
-        held = [each for each in zip(self._regions_read, self._inputs, strict=False) if each[0] is not None]
-        end = max(region.extent()[1] for region in (written, *self._regions_read) if region is not None)
+        held = [(each, raw) for each, raw in zip(self._regions_read, self._inputs, strict=False) if each is not None]
+        end = max([written.extent()[1], *(region.extent()[1] for region, _ in held)])
         self._buffer = buffer = np.zeros(min(end, LARGEST_BUFFER), np.uint8)
         for region, raw in held:
             put(buffer, _starts(region), region.size, raw)

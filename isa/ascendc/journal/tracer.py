@@ -44,7 +44,7 @@ class Tracer(Rerun):
         self._steps: list[_Write] = []
         self._origins_of_fetches = [np.zeros(1, np.int64)]
         self._next_fetched = 1
-        self._roles: list[str] = []
+        self.roles: list[str] = []
         self._last_fetched: dict[str, Data] = {}
         self._in_buffer: dict[str | None, np.ndarray] = {}
         self._numbers: list[np.ndarray] = []
@@ -55,7 +55,7 @@ class Tracer(Rerun):
                 self._numbers.append(self._numbered(data))
         self._origins = np.concatenate(self._origins_of_fetches)
         followed = {trail.role for step in self._steps for trail in step.trails}
-        self._unfollowed = [number for number, role in enumerate(self._roles) if role not in followed]
+        self._unfollowed = [number for number, role in enumerate(self.roles) if role not in followed]
 
     def sources(self, write: int, first: int, end: int) -> list[Found]:
         """Of some bytes of one of `written`, which here ends with the registers."""
@@ -104,8 +104,8 @@ class Tracer(Rerun):
         return data if data is None or register.name in self.kept else self._from_input(register.name, data.values)
 
     def _from_input(self, role: str, values: np.ndarray) -> Data:
-        self._roles.append(role)
-        return self._with_trail(role, values, self._input_starts[len(self._roles) - 1] + np.arange(values.nbytes))
+        self.roles.append(role)
+        return self._with_trail(role, values, self._input_starts[len(self.roles) - 1] + np.arange(values.nbytes))
 
     def _with_trail(self, role: str, values: np.ndarray, origins: np.ndarray) -> Data:
         first, self._next_fetched = self._next_fetched, self._next_fetched + origins.size

@@ -53,8 +53,9 @@ class Appearance(Tensor):
 
     def _elements(self) -> np.ndarray:
         shown = self.dtype if element_bits(self.dtype) >= 8 else np.dtype(np.uint8)
-        is_nowhere = self._home is None or self._offset < 0
-        data = np.empty(0, np.uint8) if is_nowhere else self._home.bytes[self._offset : self._end]
+        if self._home is None or self._offset < 0:
+            return np.empty(0, shown)
+        data = self._home.bytes[self._offset : self._end]
         return data[: data.size - data.size % shown.itemsize].view(shown)
 
     def _undefined(self, elements: np.ndarray) -> np.ndarray:
@@ -66,4 +67,4 @@ class Appearance(Tensor):
         elif home is not None and core is not None:
             for marked in core.launch.marks.read(home, addresses, core).values():
                 undefined |= marked
-        return undefined.reshape(-1, elements.itemsize).any(axis=1)
+        return undefined.reshape(-1, elements.itemsize).max(axis=1)

@@ -16,9 +16,10 @@ __all__ = ["TBuf"]
 class TBuf:
     """A buffer for temporaries. Nothing orders one pipe's use of it against another's."""
 
+    _allocation: Allocation | None = None
+
     def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
         self._position = vector_position("TBuf", pos)
-        self._allocation: Allocation | None = None
 
     def Get(self, dtype: DTypeLike, len: int | None = None) -> LocalTensor:
         """The whole buffer as a tensor, or its first `len` elements."""
@@ -32,7 +33,7 @@ class TBuf:
         return f"<TBuf {self._allocation or 'with no memory'}>"
 
     def _recorded_as(self, journal: Journal) -> Text:
-        return Text(repr(self))
+        return Text(TBuf.__repr__(self))
 
     def _tensor(self, op: Instruction, dtype: DTypeLike, count: int | None, offset: int) -> LocalTensor:
         allocation = self._allocation

@@ -1,5 +1,6 @@
 """Queues: buffers that pass from one pipe to another, with the flags that make that safe."""
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any, NoReturn
 
@@ -102,6 +103,10 @@ class TQueBind:
     The number of buffers, and so double buffering, is chosen in `TPipe.InitBuffer`. `mask` must be 0.
     """
 
+    # A debugger may look at a subclass's instance before this class has been initialised.
+    _buffers: Sequence[QueueBuffer] = ()
+    _text: Text | None = None
+
     def __init__(self, src: TPosition, dst: TPosition, depth: int, mask: int = 0) -> None:
         if checked(f"{type(self).__name__}: mask", mask, S32):
             message = f"{type(self).__name__}: a mask converts layouts for the cube unit, which is not modelled"
@@ -109,13 +114,12 @@ class TQueBind:
         self._pipes = _pipes_between(type(self).__name__, src, dst)
         self._position = dst if src is TPosition.GM else src
         self._depth = checked(f"{type(self).__name__}: depth", depth, U8)
-        self._buffers: list[QueueBuffer] = []
         self._attach([])
 
     def AllocTensor(self, wanted: DTypeLike | LocalTensor, /) -> LocalTensor:
         """The next free buffer as a tensor of a type, once its last user has finished. In place: give a tensor."""
         op = self._begin("AllocTensor")
-        in_turn = self._buffers[self._next :] + self._buffers[: self._next]
+        in_turn = [*self._buffers[self._next :], *self._buffers[: self._next]]
         buffer = next((each for each in in_turn if each.stage is _Stage.FREE), None)
         if buffer is None:
             self._fail(op, "the queue has no free buffer", "call FreeTensor first, or give InitBuffer more buffers")
@@ -205,11 +209,11 @@ class TQueBind:
         return any(buffer.stage is _Stage.FREE for buffer in self._buffers)
 
     def __repr__(self) -> str:
-        where = f"`{self._name()}`: {self._stages()}" if self._buffers else "with no buffers"
-        return f"<{type(self).__name__} {self._position.name} {where}>"
+        where = f"{self._position.name} `{self._name()}`: {self._stages()}" if self._buffers else "with no buffers"
+        return f"<{type(self).__name__} {where}>"
 
     def _recorded_as(self, journal: Journal) -> Text:
-        self._text = self._text or Text(repr(self))
+        self._text = self._text or Text(TQueBind.__repr__(self))
         return self._text
 
     def _name(self) -> str:

@@ -45,7 +45,8 @@ def map_lanes(
         return
     operands = [*sources, dst] if reads_dst else sources
     offsets = [sweep.offsets(operand)[sweep.active] for operand in (*operands, dst)]
-    with op.in_parts(written):
+    # Repeats that all go to one place leave one repeat's worth.
+    with op.in_parts(sweep.first_repeat().region(dst) if dst.strides.repeat == 0 else written):
         for first, end in pairwise(np.searchsorted(sweep.positions[0], np.arange(sweep.repeats + 1))):
             *read, write = (
                 Region(operand.name, operand.tensor, operand.tensor.dtype.itemsize, each[first:end])

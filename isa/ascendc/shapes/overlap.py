@@ -33,9 +33,18 @@ def may_meet(a: Region, b: Region) -> bool:
     return max(a_first, b_first) < min(a_end, b_end) and max(a_end, b_end) <= home.bytes.size
 
 
+def _share_bytes(a: Region, b: Region) -> bool:
+    return bool(np.isin(a.addresses(), b.addresses()).any())
+
+
+def _never_returns(region: Region) -> bool:
+    """Whether each of its elements is at a place of its own."""
+    return isinstance(region.offsets, int) or bool(np.diff(np.sort(region.offsets)).all())
+
+
 def forbid_overlap(op: Instruction, written: Region, read: Region) -> None:
     """For calls whose operands must share no byte."""
-    if may_meet(written, read) and np.isin(written.addresses(), read.addresses()).any():
+    if may_meet(written, read) and _share_bytes(written, read):
         _report(op, written, read, "share memory, which this call does not allow")
 
 
@@ -73,6 +82,9 @@ def check_overlap(
     dst_size, src_size = dst.tensor.dtype.itemsize, src.tensor.dtype.itemsize
     contiguous = isinstance(written.offsets, int) and isinstance(read.offsets, int)
     if contiguous and address_of(dst.tensor) == address_of(src.tensor) and dst_size <= src_size:
+        return False
+    is_in_place = (address_of(dst.tensor), dst_size, dst.strides) == (address_of(src.tensor), src_size, src.strides)
+    if (is_in_place and _never_returns(written)) or not _share_bytes(written, read):
         return False
 
     repeat = sweep.positions[0]

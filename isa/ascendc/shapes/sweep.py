@@ -82,6 +82,9 @@ class Sweep:
 
         return joined(place, data, Data(np.array([fill], data.values.dtype)))
 
+    def first_repeat(self) -> "Sweep":
+        return Sweep(self.lanes, 1, mask=self.mask, count=min(self.count, self.lanes) if self.mask is None else None)
+
     def in_whole_blocks(self, lane_bytes: int) -> "Sweep":
         """The same, but with every lane of each block that has an active one."""
         step = BLOCK_BYTES // lane_bytes
