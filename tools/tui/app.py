@@ -9,6 +9,7 @@ from concurrent.futures import Future, wait
 from textual import events
 from textual.app import App
 
+from ..debugger.breakpoints import Breakpoint
 from ..debugger.causes import Cause, tree_lines
 from ..debugger.commands import Commands
 from ..debugger.debugger import Debugger, cursor_of
@@ -36,6 +37,7 @@ class DebuggerApp(App[None], inherit_bindings=False):
         self.desk = Desk(Scene(debugger))
         self._job: Future[list[Entry]] | None = None
         self._job_name, self._job_start, self._is_stopping = "", 0.0, False
+        self._set_by_key: dict[str, Breakpoint] = {}
         self._typed_ahead = deque[events.Key]()
         self.register_theme(palette.THEME)
         self.theme, self.ansi_theme_dark = palette.THEME.name, palette.NAMED_COLOURS
@@ -103,14 +105,14 @@ class DebuggerApp(App[None], inherit_bindings=False):
 
     def action_command(self, text: str, is_typed: bool = False) -> None:
         self._commands.width = self.size.width - 2
-        echo = [Entry(line((f"› {text}", palette.AMBER)))] if is_typed and text else []
+        echo = [Entry(line((f"> {text}", palette.AMBER)))] if is_typed and text else []
         self._start(text, lambda: [*map(Entry, self._commands.execute(text))], echo)
 
     def action_why(self) -> None:
         if (question := self.desk.current.question()) is None:
             self._remark("Put the cursor on a lane (pane 3), an element (4) or a variable (6), and ask again.")
         else:
-            self._start("why", lambda: _entries_of(question()), [])
+            self._start("why", lambda: _entries_of(question(), self.size.width - 2), [])
 
     def action_choose(self) -> None:
         pane = self.desk.current
@@ -120,8 +122,20 @@ class DebuggerApp(App[None], inherit_bindings=False):
             self.action_command(f"goto {position}")
 
     def action_stop_here(self) -> None:
-        if (command := self.desk.current.breakpoint()) is not None:
-            self.action_command(command, is_typed=True)
+        """Asked for twice, a breakpoint or a watchpoint is cleared."""
+        if (command := self.desk.current.breakpoint()) is None:
+            return
+        known = self.debugger.breakpoints
+        if (earlier := self._set_by_key.pop(command, None)) and earlier in known:
+            command = f"delete {earlier.number}"
+
+        def work() -> list[Entry]:
+            answer = self._commands.execute(command)
+            if len(self.debugger.breakpoints) > len(known):
+                self._set_by_key[command] = self.debugger.breakpoints[-1]
+            return [*map(Entry, answer or [line("Cleared.")])]
+
+        self._start(command, work, [])
 
     def action_to_vector(self, direction: int) -> None:
         if (position := self.desk.scene.vector_instruction(direction)) is None:
@@ -205,7 +219,7 @@ class DebuggerApp(App[None], inherit_bindings=False):
             try:
                 job.set_result(echo + work())
             except ValueError as error:
-                job.set_result(echo + [*map(Entry, paragraph(f"error: {error}", "red"))])
+                job.set_result([*echo, *map(Entry, paragraph(f"error: {error}", "red"))])
             except BaseException as error:
                 job.set_exception(error)
 
@@ -243,7 +257,8 @@ class DebuggerApp(App[None], inherit_bindings=False):
         self.desk.tell([Entry(line(text))])
 
 
-def _entries_of(cause: Cause) -> list[Entry]:
+def _entries_of(cause: Cause, width: int) -> list[Entry]:
     return [
-        Entry(text, each.event, is_drawing=True) for text, each in zip(tree_lines(cause), cause.walk(), strict=True)
+        Entry(text, each.event, is_drawing=True)
+        for text, each in zip(tree_lines(cause, width), cause.walk(), strict=True)
     ]

@@ -73,7 +73,7 @@ class TitleBar(Bar):
         if last < 0:
             return []
         now = scene.position * last // max(self._length, 1)
-        track: list[Piece] = [("━", palette.AMBER)] * now + [("─", palette.RULE)] * (last + 1 - now)
+        track: list[Piece] = [("━", palette.AMBER) if x < now else ("─", palette.RULE) for x in range(last + 1)]
         for finding, positions in scene.findings:
             for position in positions[:1].tolist():
                 track[position * last // max(self._length, 1)] = ("!", palette.SEVERITIES[finding.severity])

@@ -23,7 +23,7 @@ LEGEND: list[Piece] = [
 WORDS = {MASKED: "masked off", TAIL: "tail", UNUSED: "not used", UNDEFINED: "undefined", CLAMPED: "did not fit"}
 _MARKS = {UNDEFINED: "?", CLAMPED: "!"}
 _STYLES = {UNDEFINED: palette.UNDEFINED, CLAMPED: palette.CLAMPED}
-_SHORT = 6
+_SHORT, _ROOMY = 6, 7
 
 
 def texts_of(values: np.ndarray, letter: str) -> list[str]:
@@ -50,6 +50,16 @@ def marked(text: str, state: str, note: str) -> str:
 
 def widest(values: np.ndarray, states: np.ndarray, notes: np.ndarray, letter: str) -> int:
     return max(map(len, map(marked, texts_of(values, letter), states, notes)), default=1)
+
+
+def per_row(width: int, cell_width: int) -> int:
+    """A power of two, so that rows start where registers and blocks do."""
+    return 1 << max(width // (cell_width + 1), 1).bit_length() - 1
+
+
+def roomy(width: int, count: int, cell_width: int) -> int:
+    """Cells grow into spare room, which also keeps them from changing width at every step."""
+    return max(cell_width, min(width // count - 1, _ROOMY))
 
 
 def cell(text: str, state: str, note: str, width: int, style: str) -> tuple[str, str]:

@@ -22,6 +22,7 @@ from .variables import LocalsPane, StatePane
 
 _PROMPT = "(lanescope) "
 _STEPPING = {"s": "step", "b": "back", "c": "continue"}
+_IF_ROOM = {"n": "next line", "v": "next vector", "r": "reverse", "1-9": "panes", "z": "zoom"}
 _ALWAYS = {":": "command", "?": "help", "q": "quit"}
 
 
@@ -91,7 +92,7 @@ class Desk(Screen[None], inherit_bindings=False):
 
     def show(self, scene: Scene) -> None:
         self.scene = scene
-        for pane in self.panes:
+        for pane in self._named.values():
             pane.show(scene)
 
     def say_busy(self, text: str) -> None:
@@ -120,10 +121,9 @@ class Desk(Screen[None], inherit_bindings=False):
             pane.redraw_if_changed()
         if not self.scene.is_changing:
             self._title.describe(self.scene, width)
-            hints = self.current.HINTS if self.current is self.help else _STEPPING | self.current.HINTS
-            self._hints.show(
-                hints_row(hints | {"1-9": "panes", "n": "next line", "r": "reverse", "z": "zoom"}, _ALWAYS, width)
-            )
+            own = dict(self.current.HINTS)
+            hints = own if self.current is self.help else _STEPPING | own | _IF_ROOM
+            self._hints.show(hints_row(hints, _ALWAYS, width))
 
     def _places(self, room: Region) -> list[Place]:
         if self.current is self.help:

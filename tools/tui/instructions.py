@@ -13,19 +13,19 @@ from .scene import Scene
 _SOURCE_FROM = 52  # The column at which compiled code has its line of C.
 
 
-def spelled(event: Event, name_width: int = 0) -> list[Piece]:
-    """As an assembler would have it."""
+def spelled(event: Event, name_width: int = 0, variables: dict[str, str] | None = None) -> list[Piece]:
+    """As an assembler would have it. `variables` gives names to some of the values."""
     if assembly := event.config.get("assembly"):
         name, _, operands = str(assembly).partition(" ")
     else:
-        name, operands = event.name, ", ".join(event.operands.values())
+        name, operands = event.name, ", ".join((variables or {}).get(each, each) for each in event.operands.values())
     style = palette.TEAL if assembly and event.pipe == "scalar" else palette.NAME
     return [(name.ljust(name_width), style), f" {operands}"]
 
 
 class InstructionPane(ListPane):
     TITLE = "Instructions"
-    HINTS = {"space": "break", "enter": "go to"}
+    HINTS = (("space", "break"), ("enter", "go to"))
     MARGIN = 4
 
     def __init__(self, key: str, scene: Scene) -> None:
@@ -62,7 +62,7 @@ class InstructionPane(ListPane):
             gutter = row(
                 ("!", palette.SEVERITIES[faults[number]]) if number in faults else " ",
                 (
-                    (event and event.result or str(number)).rjust(digits),
+                    ((event and event.result) or str(number)).rjust(digits),
                     palette.AMBER if number == position else palette.FAINT,
                 ),
                 (" ▶ " if number == position else "   ", palette.AMBER),

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from textual.strip import Strip
 
 from ...emulator import Event
-from ...emulator.events import ACTIVE, ORDINARY, TAIL
 from ...emulator.journal.areas import element_bits
 from ...emulator.journal.effects import Effects
 from ..debugger.causes import Cause
@@ -15,6 +13,7 @@ from ..debugger.debugger import cursor_of
 from ..debugger.why import Explainer
 from ..settings import settings_text
 from . import cells, palette
+from .changes import change_rows, sets_vl
 from .instructions import spelled
 from .operands import Operand, operands_of
 from .pane import Pane
@@ -22,19 +21,19 @@ from .rows import Piece, flowed, padded, row, spread
 from .scene import Scene
 
 _WIDEST_NAME = 22
-_ROOMY_CELL = 7
 
 
 class LanesPane(Pane):
-    """Rows that are too long for the pane go on below, in bands. The lanes that the cursor's lane is made of light up."""
+    """Rows too long for the pane go on below, in bands. The lanes that the cursor's lane is made of light up."""
 
     TITLE = "Lanes"
-    HINTS = {"w": "why", "x": "format"}
+    HINTS = (("w", "why"), ("x", "format"))
 
     def __init__(self, key: str, scene: Scene) -> None:
         super().__init__(key, scene)
         self._effects: Effects | None = None
         self._operands: list[Operand] = []
+        self._names: dict[str, str] = {}  # The variables that hold values such as %7.
         self._row = self._lane = 0
         self._top = 0  # The first row of the bands that is in view.
         self._per_band = 1
@@ -45,9 +44,12 @@ class LanesPane(Pane):
     def follow(self) -> None:
         scene = self.scene
         self._effects, self._operands = None, []
-        last = scene.previous() if scene.event is None else None
-        self._effects = scene.effects if last is None else scene.replay.effects(last)
-        self._operands = operands_of(scene.replay, self._effects) if self._effects else []
+        self._effects = scene.effects or scene.last_effects
+        self._names = (
+            {f"%{event}": name for event, name in scene.scope.names_of_values().items()} if scene.event else {}
+        )
+        if self._effects and not sets_vl(self._effects.event):
+            self._operands = operands_of(scene.replay, self._effects)
         self._row = next((n for n, each in enumerate(self._operands) if each.access is None), 0)
         if self._lane >= max(map(len, self._operands), default=0):
             self._lane = 0
@@ -83,9 +85,10 @@ class LanesPane(Pane):
             return [row(("No instruction has run.", palette.QUIET))]
         heading = self._heading(self._effects.event, width - 1)
         if not self._operands:
-            return [*heading, *self._without_lanes(self._effects.event, width - 1)]
+            return [*heading, row(), *change_rows(self.scene.replay, self._effects.event, width - 1)]
         self._lane = min(max(self._lane, 0), max(map(len, self._operands)) - 1)
-        heading = heading[: max(min(height - len(self._operands) - 2, 2), 1)]
+        last = max(min(height - len(self._operands) - 3, 2), 0)
+        heading[last:] = [Strip.join(heading[last:])] if heading[last:] else []  # The pane marks where it is cut.
         has_foot = height - len(heading) > min(len(self._operands) + 1, 3)
         bands = self._bands(width - 1, max(height - len(heading) - has_foot, 1), len(heading))
         gap = [row()] * (height - len(heading) - len(bands) - 1)
@@ -93,14 +96,11 @@ class LanesPane(Pane):
 
     def _heading(self, event: Event, width: int) -> list[Strip]:
         mark = ("▶ ", palette.AMBER) if self.scene.event else ("last to run: ", palette.QUIET)
-        call = row(mark, f"{event.result} = " if event.result else "", *spelled(event))
+        call = row(mark, f"{event.result} = " if event.result else "", *spelled(event, variables=self._names))
         settings = [row((word, palette.TEAL)) for word in settings_text(event).split() if not word.startswith("pc=")]
         if call.cell_length + sum(each.cell_length + 1 for each in settings) < width:
             return flowed([call + row(" "), *settings], width, gap=1)
         return [call, *(row("  ") + each for each in flowed(settings, width - 2, gap=1))]
-
-    def _without_lanes(self, event: Event, width: int) -> list[Strip]:
-        return [row(), row(("This instruction has no lanes; v goes to the next vector instruction.", palette.QUIET))]
 
     def _bands(self, width: int, height: int, above: int) -> list[Strip]:
         operands, letter = self._operands, self.scene.letter
@@ -111,7 +111,7 @@ class LanesPane(Pane):
         # Only the lanes in view are formatted, and how many those are depends on how wide they turn out.
         while True:
             self._cell_width = need
-            self._per_band = min(1 << max((width - self._margin) // (need + 1), 1).bit_length() - 1, count)
+            self._per_band = min(cells.per_row(width - self._margin, need), count)
             bands, band = -(-count // self._per_band), self._lane // self._per_band
             self._scroll(band * tall, tall, bands * tall, height)
             first, stop = self._top // tall, min(-(-(self._top + height) // tall), bands)
@@ -121,7 +121,7 @@ class LanesPane(Pane):
             )
             if need <= self._cell_width:
                 break
-        self._cell_width = max(self._cell_width, min((width - self._margin) // self._per_band - 1, _ROOMY_CELL))
+        self._cell_width = cells.roomy(width - self._margin, self._per_band, self._cell_width)
         sources, rows = self._sources(), []
         for y, number in enumerate(range(self._top, min(self._top + height, bands * tall))):
             band, index = divmod(number, tall)
@@ -144,7 +144,9 @@ class LanesPane(Pane):
     def _title_of(self, operand: Operand) -> str:
         if operand.access is None:
             return f"→ {operand.name or 'result'}"
-        return operand.name if operand.role in ("memory", operand.name) else f"{operand.role} {operand.name}"
+        value, dot, field = operand.name.partition(".")
+        name = self._names.get(value, value) + dot + field
+        return name if operand.role in ("memory", name) else f"{operand.role} {name}"
 
     def _band_name(self, lane: int) -> str:
         assert self._effects is not None

@@ -50,7 +50,7 @@ def _heights(rows: int, own: str, pipes: int, output: int) -> dict[str, int]:
     rest = rows - sum(heights.values())
     heights["lanes"], heights["memory"] = (rest // 3, rest // 4) if is_tall else ((rest + 1) // 2, 0)
     heights["source"] = rest - heights["lanes"] - heights["memory"]
-    least = {"pipes": 0, "source": max(rows // 6, 4), "memory": 0} | ({"lanes": 0} if own == "output" else {})
+    least = {"pipes": 0, "source": max(rows // 6, 4), "memory": 0, "lanes": 0 if own == "output" else 8}
     for floor, kept in least.items():
         lent = max(min(output - heights["output"], heights[floor] - kept), 0)
         if lent and heights[floor] - lent <= _SHORTEST and not kept:

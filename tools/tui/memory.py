@@ -20,9 +20,11 @@ from .rows import Piece, padded, row, spread
 from .scene import Scene
 
 _TYPES = ("", "u8", "i8", "f16", "bf16", "i16", "f32", "i32", "f64", "i64")
-_READ, _WRITE, _WRITTEN = "‹", "›", "*"
+_READ, _WRITE, _WRITTEN = "«", "»", "*"
 _STYLES = {" ": palette.PLAIN, _READ: palette.OPERAND, _WRITE: palette.RESULT, _WRITTEN: palette.CHANGED}
-_MEANINGS = {_READ: "to be read", _WRITE: "to be written", _WRITTEN: "just written"}
+_MEANINGS = {_READ: "to be read", _WRITE: "to be written", _WRITTEN: "just written", "?": "undefined"}
+# Most of a buffer is undefined, and that is no alarm until it is read.
+_UNDEFINED_STYLES = _STYLES | {" ": palette.TAIL, _READ: palette.UNDEFINED}
 _NAMES_EACH_SIDE = 12
 _NARROWEST_CELL = 4
 
@@ -31,7 +33,7 @@ class MemoryPane(Pane):
     """It follows the instructions from array to array, until one is chosen."""
 
     TITLE = "Memory"
-    HINTS = {"+ -": "array", "space": "watch", "w": "why", "t": "type"}
+    HINTS = (("+ -", "array"), ("space", "watch"), ("w", "why"), ("t", "type"))
 
     def __init__(self, key: str, scene: Scene) -> None:
         super().__init__(key, scene)
@@ -57,9 +59,9 @@ class MemoryPane(Pane):
                 for n, each in enumerate(self._labels)
                 if each.space == area.space and 0 <= start - each.start < each.size
             ]
-            if holders and (self._chosen in holders or not self._is_pinned):
+            if holders and (self._chosen in holders or not (self._is_pinned or scene.scope.is_register(area.space))):
                 if not self._is_pinned:
-                    self._chosen = min(holders, key=lambda n: ("@" in self._labels[n].name, self._labels[n].size))
+                    self._chosen = min(holders, key=lambda n: self._labels[n].size)
                 self._offset, self._is_fresh = start - self._labels[self._chosen].start, True
                 return
 
@@ -104,55 +106,44 @@ class MemoryPane(Pane):
     def draw(self, width: int, height: int) -> list[Strip]:
         if not self._labels:
             return [row(("No arrays or buffers yet.", palette.QUIET))]
-        count, size, lines = self._count(), self._dtype().itemsize, max(height - 1 - (height > 3), 1)
-        element = min(max(self._offset // size, 0), count - 1)
+        size, lines = self._dtype().itemsize, max(height - 1 - (height > 3), 1)
+        element = min(max(self._offset // size, 0), self._count() - 1)
         self._offset = element * size
+        values, notes, texts = self._fit(element, width - 1, lines)
+        first = self._top * self._per_row
+        marks, rows = self._marks(first, values.size), []
+        for start in range(0, values.size, self._per_row):
+            pieces: list[Piece] = [(f"{self._row_name(first + start)} ".rjust(self._margin), palette.FAINT)]
+            for at in range(start, min(start + self._per_row, values.size)):
+                style = (_UNDEFINED_STYLES if notes[at] == UNDEFINED else _STYLES)[marks[at]]
+                style = palette.CURSOR if first + at == element and self.has_cursor else style
+                pieces += [(marks[at], palette.AMBER), (texts[at].rjust(self._cell_width), style)]
+            rows.append(row(*pieces))
+        at = element - first
+        facts = cells.in_full(values[at : at + 1], ACTIVE, notes[at])
+        foot = row((f"{self._expression().replace('::', '')}: ", palette.AMBER), facts) if self.has_cursor else row()
+        meanings = [(mark, meaning) for mark, meaning in _MEANINGS.items() if mark in marks or mark in texts]
+        legend = Strip.join(row((f"  {mark}", palette.AMBER), (f" {text}", palette.QUIET)) for mark, text in meanings)
+        return [self._names(width - 1), *rows, *[row()] * (lines - len(rows)), spread(foot, legend, width - 1)][:height]
+
+    def _fit(self, element: int, width: int, lines: int) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """Only the elements in view are read, and how many those are depends on how wide they turn out."""
+        count, need = self._count(), _NARROWEST_CELL
         self._margin = max(len(str(count - 1)), 3) + 1
-        need = _NARROWEST_CELL
-        # Only the elements in view are read, and how many those are depends on how wide they turn out.
         while True:
             self._cell_width = need
-            self._per_row = min(
-                1 << max((width - 1 - self._margin) // (need + 1), 1).bit_length() - 1, self._longest_row()
-            )
+            self._per_row = min(cells.per_row(width - self._margin, need), self._longest_row())
             line = element // self._per_row
             top = line if self._is_fresh and not self._top <= line < self._top + (lines + 1) // 2 else self._top
             self._top = max(min(max(top, line - lines + 1), line, -(-count // self._per_row) - lines), 0)
             first = self._top * self._per_row
             values, notes = self._read(first, min(lines * self._per_row, count - first))
-            if (
-                need := cells.widest(values, np.full(values.size, ACTIVE), notes, self.scene.letter)
-            ) <= self._cell_width:
-                break
-        self._is_fresh = False
-        marks = self._marks(first, values.size)
-        texts, rows = cells.texts_of(values, self.scene.letter), []
-        for start in range(0, values.size, self._per_row):
-            pieces: list[Piece] = [(self._row_name(first + start).rjust(self._margin - 1) + " ", palette.FAINT)]
-            for at in range(start, min(start + self._per_row, values.size)):
-                text, style = cells.cell(texts[at], ACTIVE, notes[at], self._cell_width, _STYLES[marks[at]])
-                if notes[at] == UNDEFINED and marks[at] != _READ:  # Most of a buffer is, and that is no alarm.
-                    style = _STYLES[marks[at]] if marks[at] != " " else palette.TAIL
-                pieces += [
-                    (marks[at], palette.AMBER),
-                    (text, palette.CURSOR if first + at == element and self.has_cursor else style),
-                ]
-            rows.append(row(*pieces))
-        at = element - first
-        facts = row(
-            (f"{self._expression().replace('::', '')}: ", palette.AMBER),
-            cells.in_full(values[at : at + 1], ACTIVE, notes[at]),
-        )
-        legend = row(
-            *(
-                piece
-                for mark, meaning in _MEANINGS.items()
-                if mark in marks
-                for piece in ((f"  {mark}", palette.AMBER), (f" {meaning}", palette.QUIET))
-            )
-        )
-        foot = spread(facts, legend, width - 1) if self.has_cursor else spread(row(), legend, width - 1)
-        return [self._names(width - 1), *rows, *[row()] * (lines - len(rows)), foot][:height]
+            texts = cells.texts_of(values, self.scene.letter)
+            texts = ["?" if note == UNDEFINED else text for text, note in zip(texts, notes, strict=True)]
+            if (need := max(map(len, texts))) <= self._cell_width:
+                self._is_fresh = False
+                self._cell_width = cells.roomy(width - self._margin, self._per_row, self._cell_width)
+                return values, notes, texts
 
     def _dtype(self) -> np.dtype:
         label = self._labels[self._chosen]
@@ -249,14 +240,14 @@ def _regions(scene: Scene) -> list[Label]:
 
 
 def _touched(scene: Scene) -> list[tuple[str, Area]]:
-    """What matters most is first. Registers have panes of their own, so they come after memory."""
+    """What matters most is first."""
     accesses: list[tuple[str, Access]] = []
     if scene.effects is not None:
         accesses += [(_WRITE, each) for each in scene.effects.writes] + [(_READ, each) for each in scene.effects.reads]
-    if (previous := scene.previous()) is not None:
-        accesses += [(_WRITTEN, each) for each in scene.replay.effects(previous).writes]
+    if scene.last_effects is not None:
+        accesses += [(_WRITTEN, each) for each in scene.last_effects.writes]
     areas = [(mark, each.area) for mark, each in accesses if each.area and each.area.nbytes]
     areas += [
         (_WRITTEN, each.area) for each in scene.replay.writes_before(scene.position)[-64:] if each.kind == "scalar"
     ]
-    return sorted(areas, key=lambda each: scene.scope.is_register(each[1].space))
+    return areas

@@ -14,7 +14,7 @@ CHOSEN = "on #2a3850"
 CURSOR = f"bold {PAPER} on {INK}"
 
 OPERAND = f"{INK} on #1f3a5c"
-RESULT = f"bold #eaffee on #23583a"
+RESULT = "bold #eaffee on #23583a"
 PLAIN = f"{INK} on {RAISED}"
 MASKED = f"{QUIET} on {RAISED}"
 TAIL = FAINT

@@ -22,7 +22,7 @@ class Pane(Widget):
 
     ALLOW_SELECT = False
     TITLE: ClassVar[str]
-    HINTS: ClassVar[dict[str, str]] = {}
+    HINTS: ClassVar[tuple[tuple[str, str], ...]] = ()  # Keys, and what they do here.
 
     class Picked(Message):
         """A pane or its tab was clicked."""
@@ -102,7 +102,7 @@ class Pane(Widget):
             self.redraw()
 
     def settle(self) -> list[Strip]:
-        """Draw now if anything has changed, so that a key acts on what would be seen however fast it follows another."""
+        """Draw now if anything has changed, so that a key acts on what would be seen, however soon it comes."""
         width, height = self.room
         wanted = (self.room, self.has_cursor, len(self.tabs))
         if self._drawn_for != wanted and not self.scene.is_changing:
@@ -113,7 +113,7 @@ class Pane(Widget):
                     self.follow()
                 body, caption = self.draw(max(width - 1, 8), max(height - 1, 1)), self.caption()
             except ValueError as error:  # A trace from elsewhere may not replay.
-                body, caption = [row((str(error), palette.RED))], ""
+                body, caption = [row((f"Cannot show this: {error}", palette.RED))], ""
             self._rows = [self._tab_bar(width, caption), *(fitted(row(" ") + each, width) for each in body)]
         return self._rows
 

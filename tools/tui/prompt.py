@@ -1,10 +1,7 @@
 """The command line."""
 
-import os
-
 from textual import events
 from textual.binding import Binding
-from textual.suggester import SuggestFromList
 from textual.widgets import Input
 
 from ...emulator.text import printable
@@ -21,7 +18,6 @@ class Prompt(Input):
     def __init__(self) -> None:
         hint = "a command, such as: break vfadd if vl < 8   watch y[3]   help"
         super().__init__(placeholder=hint, compact=True, select_on_focus=False, max_length=_LONGEST)
-        self.suggester = SuggestFromList(_PHRASES)
         self.cursor_blink = False
         self._history: list[str] = []
         self._recalled = 0
@@ -31,7 +27,7 @@ class Prompt(Input):
             self._recalled = min(max(self._recalled + (1 if event.key == "down" else -1), 0), len(self._history))
             self._set([*self._history, ""][self._recalled])
         elif event.key == "tab":
-            self._set(os.path.commonprefix([each for each in _PHRASES if each.startswith(self.value)]) or self.value)
+            self._set(next((each for each in _PHRASES if each.startswith(self.value)), self.value))
         elif event.is_printable and event.character:
             self.paste(event.character)
         elif event.key in _EDITS:

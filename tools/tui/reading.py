@@ -60,7 +60,7 @@ class OutputPane(ProsePane):
     """The last answer starts at the top of the pane, and earlier ones lie above it."""
 
     TITLE = "Output"
-    HINTS = {"↑↓": "scroll", "enter": "go to cause"}
+    HINTS = (("↑↓", "scroll"), ("enter", "go to cause"))
 
     def __init__(self, key: str, scene: Scene) -> None:
         super().__init__(key, scene)
@@ -103,7 +103,7 @@ class OutputPane(ProsePane):
 
 class FindingsPane(ProsePane):
     TITLE = "Findings"
-    HINTS = {"enter": "go to", "space": "break"}
+    HINTS = (("enter", "go to"), ("space", "break"))
 
     def __init__(self, key: str, scene: Scene) -> None:
         super().__init__(key, scene)
@@ -130,7 +130,7 @@ class FindingsPane(ProsePane):
 
 class HelpPane(ProsePane):
     TITLE = "Help"
-    HINTS = {"↑↓": "scroll", "esc": "close"}
+    HINTS = (("↑↓", "scroll"), ("esc", "close"))
 
     def __init__(self, key: str, scene: Scene) -> None:
         super().__init__(key, scene)

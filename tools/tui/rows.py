@@ -1,4 +1,4 @@
-"""Rows of the screen. Every piece of text passes through here, so that none is read as markup or drives the terminal."""
+"""Rows of the screen. All text passes through here, so that none is read as markup or drives the terminal."""
 
 from collections.abc import Iterable
 from functools import cache

@@ -4,9 +4,17 @@ from functools import cached_property
 
 import numpy as np
 
+from ...emulator.events import Operation
 from ...emulator.findings import Finding
 from ...emulator.journal.effects import Effects
+from ...emulator.timing.pipes import PIPES
 from ..debugger.debugger import Debugger, cursor_of
+
+
+def only_waits(operation: Operation) -> bool:
+    """An AscendC call that names a hardware event, or no tensor at all, spends its cycles waiting."""
+    names_event = any(field.name == "event" for field in operation.fields)
+    return operation.pipe in PIPES and (names_event or all(field.kind != "place" for field in operation.fields))
 
 
 class Scene:
@@ -39,11 +47,18 @@ class Scene:
     def vector_instruction(self, direction: int) -> int | None:
         """The nearest one after or before this, on the core that is followed."""
         columns, core = self.replay.columns, self.debugger.core
-        is_vector = np.array([each.pipe not in ("scalar", "S") for each in self.replay.operations], bool)
+        is_vector = np.array(
+            [each.pipe not in ("scalar", "S") and not only_waits(each) for each in self.replay.operations], bool
+        )
         events = np.flatnonzero(is_vector[columns.operation] & (core is None or columns.core == core))
         at = events.searchsorted(self.position, "right") if direction > 0 else events.searchsorted(self.position) - 1
         return int(events[at]) if 0 <= at < events.size else None
 
+    @cached_property
+    def last_effects(self) -> Effects | None:
+        return None if self.previous is None else self.replay.effects(self.previous)
+
+    @cached_property
     def previous(self) -> int | None:
         """The position of the last instruction of the block in view."""
         blocks = self.replay.columns.block

@@ -14,7 +14,7 @@ from .scene import Scene
 
 class SourcePane(ListPane):
     TITLE = "Source"
-    HINTS = {"space": "break", "enter": "run to line"}
+    HINTS = (("space", "break"), ("enter", "run to line"))
     MARGIN = 3
 
     def __init__(self, key: str, scene: Scene) -> None:
@@ -30,8 +30,10 @@ class SourcePane(ListPane):
         if frames:
             frame = frames[debugger.frame]
             self._file, self._line, self._function = frame.file, frame.line, frame.function
-        elif (last := self.scene.previous()) is not None:
+        elif (last := self.scene.previous) is not None:
             self._file, self._line, self._function = trace[last].file, trace[last].line, ""
+        else:
+            self._file, self._line, self._function = "", 0, ""
         self.cursor, self.shift = self._line - 1, 0
 
     def caption(self) -> str:
@@ -43,13 +45,14 @@ class SourcePane(ListPane):
 
     def rows(self, numbers: range, width: int) -> list[Strip]:
         text = self._text()
-        stops = {line for each in self.scene.debugger.breakpoints for file, line in each.lines if file == self._file}
+        breakpoints = sorted(self.scene.debugger.breakpoints, key=lambda each: each.enabled)
+        stops = {place: "●" if each.enabled else "○" for each in breakpoints for place in each.lines}
         faults = {each.line: each.severity for each in self.scene.run.findings if each.file == self._file}
         rows = []
         for line in range(numbers.start + 1, numbers.stop + 1):
             is_current = line == self._line and not self._has_ended
             gutter = row(
-                ("●" if line in stops else " ", palette.RED),
+                (stops.get((self._file, line), " "), palette.RED),
                 ("!", palette.SEVERITIES[faults[line]]) if line in faults else " ",
                 (str(line).rjust(len(str(len(text)))), palette.AMBER if is_current else palette.FAINT),
                 (" ▶ " if is_current else "   ", palette.AMBER),

@@ -11,7 +11,7 @@ from ...emulator.timing.pipes import PIPES
 from . import palette
 from .pane import Pane
 from .rows import Piece, padded, row
-from .scene import Scene
+from .scene import Scene, only_waits
 
 _TICK_COLUMNS = 12
 _EVENTS_IN_VIEW = 60
@@ -51,7 +51,7 @@ def _tracks_of(replay: Replay) -> list[_Track]:
 
 class TimelinePane(Pane):
     TITLE = "Pipes"
-    HINTS = {"←→": "pan", "+ -": "zoom"}
+    HINTS = (("←→", "pan"), ("+ -", "zoom"))
 
     def __init__(self, key: str, scene: Scene) -> None:
         super().__init__(key, scene)
@@ -66,8 +66,8 @@ class TimelinePane(Pane):
 
     @property
     def wanted_height(self) -> int:
-        """Room for the axis and the pipes of two cores."""
-        return 2 + max(sum(track.core in self.scene.cores[:2] for track in self._tracks), 1)
+        """Room for the axis and the pipes of one core."""
+        return 2 + max(len({track.pipe for track in self._tracks}), 1)
 
     def caption(self) -> str:
         event = self.scene.event
@@ -142,22 +142,24 @@ class TimelinePane(Pane):
         return [(before, palette.FAINT), ("▼", palette.AMBER), (after, palette.FAINT)]
 
     def _bars(self, track: _Track, occupants: np.ndarray) -> list[Piece]:
-        """What has run is solid and what is to come is shaded."""
+        """What has run is bright and what is to come is dark. A wait is a thin line."""
         replay, position = self.scene.replay, self.scene.position
         pipes = list(dict.fromkeys(each.pipe for each in self._tracks))
-        colour = palette.SERIES[pipes.index(track.pipe) % len(palette.SERIES)]
+        own = palette.SERIES[pipes.index(track.pipe) % len(palette.SERIES)]
         pieces: list[Piece] = []
         for event, run in groupby(occupants.tolist()):
             length = len(list(run))
             if event < 0:
-                pieces.append(("·" * length, palette.RULE))
+                pieces.append(" " * length)
                 continue
-            name = replay.operations[replay.columns.operation[event]].name
-            label = f"▏{padded(name, length - 1).rstrip() if length > 3 else ''}"
-            if event <= position:
-                ground = palette.AMBER if event == position else colour
-                pieces.append((label.ljust(length), f"{palette.PAPER} on {ground}"))
+            operation = replay.operations[replay.columns.operation[event]]
+            colour = palette.AMBER if event == position else own
+            if only_waits(operation):
+                label = f"╴{operation.name} waits╶" if length > len(operation.name) + 10 else ""
+                pieces.append((label.center(length, "╌"), colour if event == position else palette.FAINT))
             else:
-                pieces += [(label if length > 3 else "░", f"{colour} on {palette.RAISED}")]
-                pieces += [("░" * (length - len(label) if length > 3 else length - 1), f"{colour} on {palette.RAISED}")]
+                label = f"▏{padded(operation.name, length - 1) if length > 3 else ''}".ljust(length)
+                pieces.append(
+                    (label, f"{palette.PAPER} on {colour}" if event <= position else f"{colour} on {palette.RULE}")
+                )
         return pieces
