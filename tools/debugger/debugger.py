@@ -24,11 +24,11 @@ from .breakpoints import (
 from .causes import Cause
 from .conditions import candidates_for, checked
 from .cursor import Cursor, Frame, Stop
-from .display import brief
+from .display import brief, what_is
 from .evaluator import Absent
 from .locations import locate
 from .syntax import Expression
-from .values import Stored
+from .values import Made, Stored
 from .why import Explainer
 
 _FIRST_WINDOW, _WIDEST_WINDOW = 256, 16384
@@ -181,12 +181,15 @@ class Debugger:
             value = scope.evaluate(parsed)
         except Absent:
             value = None
+        if isinstance(value, Made) and value.is_whole_register and scope.frame_with(watched) is None:
+            value = value.register
         if isinstance(value, Stored) and not value.size:
             raise ValueError(f"`{parsed.text}` has no elements to watch")
         trigger = WhenWritten(scope, value) if isinstance(value, Stored) else WhenChanged(scope.index, parsed)
         if test:
             trigger = OnlyIf(trigger, condition(scope.index, checked(scope, Expression.parse(test[0]))))
-        return self._add(" if ".join([watched, *test]), trigger)
+        remark = what_is(scope, watched, value) if isinstance(value, Stored) else ""
+        return self._add(" if ".join([watched + f" ({remark})" * bool(remark), *test]), trigger)
 
     def delete(self, number: int) -> None:
         if self._breakpoints.pop(number, None) is None:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from ...emulator.events import ACTIVE, CLAMPED, MASKED, TAIL, UNDEFINED
 from ..lanes import MOST_LANES, lane_cells
+from .evaluator import Absent
 from .formats import Format, format_values
 from .lines import Piece, line
 from .scope import Scope
@@ -28,7 +29,11 @@ def show(scope: Scope, name: str, value: Any, form: Format, width: int, most: in
     if isinstance(value, Described) and value.attributes:
         fields = value.attributes.items()
         return [line(*head, value.text), *(line(f"  .{key} = ", brief(scope, each, form)) for key, each in fields)]
+    if form == _PLAIN and (address := _as_address(scope, value)):
+        return [line(*head, address)]
     value = _retyped(scope, value, form)
+    if name.lower() in ("$pc", "pc") and scope.index.is_compiled and not form.letter:
+        form = Format("x")
     if not isinstance(value, Made | Stored | Elements):
         return [line(*head, brief(scope, value, form))]
     elements, count = _first(scope, value, most)
@@ -55,6 +60,8 @@ def show(scope: Scope, name: str, value: Any, form: Format, width: int, most: in
 
 def brief(scope: Scope, value: Any, form: Format = _PLAIN) -> str:
     """A value in a few words."""
+    if form == _PLAIN and (address := _as_address(scope, value)):
+        return address
     match value:
         case Made() | Stored() | Elements():
             elements, count = _first(scope, value, _BRIEF_LANES)
@@ -78,11 +85,23 @@ def brief(scope: Scope, value: Any, form: Format = _PLAIN) -> str:
     return str(value)
 
 
+def _as_address(scope: Scope, value: Any) -> str | None:
+    """A register of compiled code that points at something, in hexadecimal and with what that is."""
+    if not isinstance(value, Stored) or value.shape or value.dtype != np.int64 or not scope.is_register(value.space):
+        return None
+    if (held := scope.read(value)).undefined:
+        return None
+    try:
+        return f"{int(held.values):#x}  &{address_of(scope, scope.pointer_to(int(held.values)))}"
+    except Absent:
+        return None
+
+
 def _retyped(scope: Scope, value: Any, form: Format) -> Any:
     if form.dtype is None:
         return value
     if isinstance(value, Made):
-        value = scope.read(value)
+        value = value.register if value.is_whole_register else scope.read(value)
     if not isinstance(value, Stored | Elements):
         raise ValueError("only lanes and memory can be read as another element type")
     return value.viewed_as(form.dtype)
@@ -107,13 +126,27 @@ def _kind(scope: Scope, name: str, value: Made | Stored | Elements, elements: El
     dtype, shape = elements.values.dtype.name, _shape(value)
     size = f"{' x '.join(map(str, shape))} x {dtype}" if shape else ""
     if isinstance(value, Made):
+        if value.register and value.is_whole_register:
+            return f"%{value.event}, {size} in {_registers(scope, value.register)}"
         return f"%{value.event}, {value.type}" if value.type else size
     if not isinstance(value, Stored):
         return size
-    address = address_of(scope, value)
+    return what_is(scope, name, value)
+
+
+def what_is(scope: Scope, name: str, memory: Stored) -> str:
+    """Its size and where it lies, as far as `name` does not say so."""
+    shape, address = memory.shape, address_of(scope, memory)
+    size = f"{' x '.join(map(str, shape))} x {memory.dtype.name}" if shape else ""
     if (bare := name.lstrip("$:&").lower()) == address.lower() or f"{bare}[0]" == address.lower():
         return size
-    return f"{size} from {address}" if shape else f"that is {address}"
+    return f"{size} from {address}" if shape else f"the {memory.dtype.name} at {address}"
+
+
+def _registers(scope: Scope, group: Stored) -> str:
+    """Such as v8-v11."""
+    ends = (scope.element_at(group.space, offset, 1)[0] for offset in (group.start, group.area().extent()[1] - 1))
+    return "-".join(dict.fromkeys(ends))
 
 
 def address_of(scope: Scope, memory: Stored) -> str:

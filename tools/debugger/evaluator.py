@@ -3,6 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,6 +15,7 @@ from .syntax import Expression, written
 from .values import Described, Elements, Made, Stored, index_into, moved
 
 _WIDEST_INTEGER = 4096
+_NO_VALUE = ("<optimised out>", "<undefined>")
 
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -158,6 +160,9 @@ class Evaluator:
 
     def _several(self, node: ast.BinOp) -> Any:
         """gdb's `*p@8` and `p[3]@8`."""
+        if isinstance(node.left, ast.Name) and isinstance(node.right, ast.Constant):
+            with suppress(Absent):  # A buffer may be called `queue@8192`.
+                return self._names.look_up(f"{written(node.left)}@{node.right.value}")
         match node.left:
             case ast.UnaryOp(ast.UAdd(), owner):
                 first = 0
@@ -204,6 +209,9 @@ class Evaluator:
     def _apply(self, function: Callable[..., Any], node: ast.expr, *operands: Any) -> Any:
         """A lane of the result is undefined, masked or tail if that lane of an operand is."""
         read = [self._read(each) for each in operands]
+        for each in read:
+            if isinstance(each, Described) and each.text in _NO_VALUE:
+                raise Absent(f"`{written(node)}` uses a variable that is {each.text} here")
         is_equality = function in (operator.eq, operator.ne)
         if not is_equality and not all(isinstance(each, Elements | int | float) for each in read):
             raise ValueError(f"`{written(node)}` needs numbers")
@@ -242,7 +250,7 @@ class Evaluator:
 def _bare(value: Any) -> Any:
     """One integer becomes Python's, so that it cannot wrap. One float keeps its type, so that it can equal 0.1."""
     if not isinstance(value, Elements):
-        return value
+        return value.text if isinstance(value, Described) else value
     values = value.values
     return values if values.ndim else values.item() if values.dtype.kind in "iubO" else values[()]
 

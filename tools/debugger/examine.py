@@ -27,7 +27,7 @@ def examine(scope: Scope, form: str, expression: Expression, width: int) -> list
     pointer = Evaluator(scope).pointer(expression)
     name = f"&{address_of(scope, pointer)}"
     if size and size != pointer.dtype.itemsize:
-        pointer = pointer.viewed_as(np.dtype(f"u{size}"))
+        pointer = pointer.viewed_as(np.dtype(f"{'f' if letter == 'f' and size > 1 else 'u'}{size}"))
     if letter == "s":
         return [line((name, "bold"), f" = {_string(scope, pointer)}")]
     return show(scope, name, index_into(pointer, (slice(int(match[1] or _USUAL_COUNT)),), ""), Format(letter), width)

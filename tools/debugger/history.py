@@ -1,7 +1,5 @@
 """How variables and machine state changed through a whole run, gathered from the journal when first asked for."""
 
-from array import array
-from collections import defaultdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,10 +7,10 @@ import numpy as np
 
 from ...emulator.journal import Replay
 from ...emulator.journal.entries import STATE
+from ...emulator.journal.store import GONE, NO_INTEGER
 from ...emulator.journal.values import FLOAT, NUMBER, PLACE, VALUE
 from .syntax import as_name
 
-_GONE, _NO_INTEGER = -(2**63), 1 - 2**63
 _ASSIGNED_KINDS = (FLOAT, NUMBER, PLACE, VALUE)  # An object or a list can change without an assignment.
 _NO_LEVEL = 2**15 - 1
 _UNKNOWN = -1
@@ -28,6 +26,7 @@ class Integers(NamedTuple):
 
 class History:
     def __init__(self, replay: Replay) -> None:
+        self._replay = replay
         self._store = replay._store
         self._length = len(replay)
         self._blocks = replay.columns.block
@@ -36,8 +35,7 @@ class History:
 
     def names(self) -> set[str]:
         """Of every variable, piece of state and label."""
-        at_ends = (name for _, changes in self._store.ends.values() for _, name, _ in changes)
-        return {*self._changes, *at_ends, *self._label_names}
+        return {*self._replay.names(), *(name for log in self._store.spaces for name in log.labels)}
 
     def spellings(self, name: str) -> list[str]:
         """The names of the run that differ from this one at most in letter case and punctuation."""
@@ -50,16 +48,16 @@ class History:
 
     def integers(self, name: str) -> Integers:
         """Where several frames have the name, the innermost one's counts."""
-        positions, levels, numbers = (np.array(each, np.int64) for each in self._changes.get(name, ([], [], [])))
+        positions, levels, numbers = (each.astype(np.int64) for each in self._replay.integers_of(name))
         starts = np.concatenate([[0], positions, [self._length]])
         starts = starts[np.diff(starts, prepend=-1) > 0]
-        values = np.full(starts.size, _GONE)
+        values = np.full(starts.size, GONE)
         for level in np.flatnonzero(np.bincount(levels - STATE)) + STATE:
             at_level = levels == level
-            latest = np.append(_GONE, numbers[at_level])[positions[at_level].searchsorted(starts, "right")]
-            values = np.where(latest == _GONE, values, latest)
-        values[-1] = _GONE  # No event says how things were left at the end.
-        return Integers(starts, values, values > _NO_INTEGER)
+            latest = np.append(GONE, numbers[at_level])[positions[at_level].searchsorted(starts, "right")]
+            values = np.where(latest == GONE, values, latest)
+        values[-1] = GONE  # No event says how things were left at the end.
+        return Integers(starts, values, values > NO_INTEGER)
 
     def assigned(self, events: np.ndarray, previous: np.ndarray) -> np.ndarray:
         """For each event, the outermost level at which a variable got a new value since its block's `previous`."""
@@ -84,29 +82,6 @@ class History:
         for name in sorted(self.names()):
             found.setdefault(as_name(name).lower(), []).append(name)
         return found
-
-    @cached_property
-    def _label_names(self) -> set[str]:
-        return {name for log in self._store.spaces for name in log.labels}
-
-    @cached_property
-    def _changes(self) -> dict[str, tuple[array, array, array]]:
-        """For each name: positions, levels and values."""
-        found = defaultdict[str, Any](lambda: (array("i"), array("h"), array("q")))
-        firsts, present = set(self._firsts.tolist()), set[tuple[int, str]]()
-        for position, (changes, _) in enumerate(self._store.entries()):
-            if position in firsts:
-                changes = [(level, name, None) for level, name in present] + changes
-                present.clear()
-            for level, name, value in changes:
-                positions, levels, numbers = found[name]
-                positions.append(position)
-                levels.append(level)
-                is_integer = type(value) is int and _NO_INTEGER < value < -_GONE
-                numbers.append(value if is_integer else _GONE if value is None else _NO_INTEGER)
-                if value is not None:
-                    present.add((level, name))
-        return dict(found)
 
 
 def _outermost_assigned(changes: list[tuple[int, str, Any]]) -> int:

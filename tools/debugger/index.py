@@ -1,7 +1,7 @@
 """Where things happen in a run, as sorted arrays of event numbers, so that no search walks the events."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ...emulator.sites import Site
 from .history import History
 
 _AREAS_REMEMBERED = 64
+_FRAMES_REMEMBERED = 64
 _FIRST_LOOK = 256
 
 
@@ -21,6 +22,7 @@ class Index:
         self.length = len(replay)
         self.stacks = replay._store.stacks
         self.history = History(replay)
+        self.frames = lru_cache(_FRAMES_REMEMBERED)(replay.frames)
         self._columns = replay.columns
         self._of_core: dict[int, np.ndarray] = {}
         self._writes: dict[Area, np.ndarray] = {}

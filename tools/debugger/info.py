@@ -11,6 +11,7 @@ from .formats import Format
 from .instructions import operands_of
 from .lines import brief_place, line, paragraph
 from .reports import event_line, finding_lines
+from .values import Made
 
 _MOST_EVENTS_NAMED = 5
 _MOST_LABELS = 200
@@ -27,10 +28,7 @@ def _breakpoints(debugger: Debugger, _: int) -> list[Text]:
 
 
 def _locals(debugger: Debugger, _: int) -> list[Text]:
-    is_compiled = cursor_of(debugger).index.is_compiled
-    return _named(
-        debugger.locals(), "Compiled code has no locals by name; see `info registers`." if is_compiled else "No locals."
-    )
+    return _named(debugger.locals(), "No locals.")
 
 
 def _state(debugger: Debugger, _: int) -> list[Text]:
@@ -40,10 +38,16 @@ def _state(debugger: Debugger, _: int) -> list[Text]:
 def _registers(debugger: Debugger, width: int) -> list[Text]:
     scope = cursor_of(debugger).scope()
     labels = sorted(scope.labels.values(), key=lambda label: (label.space, label.start))
-    held = [label for label in labels if scope.is_register(label.space)]
-    registers = {label.name: scope.stored_as(label) for label in held}
-    defined = {name: brief(scope, each) for name, each in registers.items() if not scope.read(each).undefined.all()}
-    return _state(debugger, width) + (_named(defined, "No register is defined.") if registers else [])
+    shown, covered = {}, range(0)
+    for label in (each for each in labels if scope.is_register(each.space)):
+        in_group = scope.is_vector_register(label.space) and label.start in covered
+        if in_group or not scope.replay.last_writer(scope.stored_as(label).area(), scope.position):
+            continue
+        shown[label.name] = brief(scope, value := scope.value_of(label))
+        if isinstance(value, Made) and value.register:
+            covered = range(*value.register.area().extent())
+    others = [line(("The other registers have not been written.", "dim"))] if scope.index.is_compiled else []
+    return _state(debugger, width) + (_named(shown, "") if shown else []) + others
 
 
 def _memory(debugger: Debugger, _: int) -> list[Text]:
@@ -52,6 +56,7 @@ def _memory(debugger: Debugger, _: int) -> list[Text]:
     for label in labels[:_MOST_LABELS]:
         memory, space = scope.stored_as(label), scope.replay.spaces[label.space]
         where = "global memory" if space.block is None else f"{space.name} from byte {label.start}"
+        where = "a register" if label.kind == "register" else where
         lines.append(line((label.name, "bold"), f": {' x '.join(map(str, memory.shape))} x {memory.dtype}, in {where}"))
     more = [line(f"and {len(labels) - _MOST_LABELS:,} more")] if len(labels) > _MOST_LABELS else []
     return lines + more or [line("No arrays or buffers.")]

@@ -90,4 +90,6 @@ def event_line(debugger: Debugger, number: int) -> Text:
     inside = f"  in {event.scope}" if event.scope and "assembly" not in event.config else ""
     head = f"{'=>' if number == debugger.position else '  '} event {number}{core}: "
     text = instruction_text(event, Scope(cursor_of(debugger).index, number).names_of_values())
-    return line(head, (text, "bold cyan"), (f"  {settings_text(event)}".rstrip() + inside, "dim"))
+    address = f"{event.config['pc']}  " if "pc" in event.config else ""
+    settings = settings_text(event).removeprefix(f"pc={address.strip()}").strip()
+    return line(head, (address, "dim"), (text, "bold cyan"), (f"  {settings}".rstrip() + inside, "dim"))

@@ -1,6 +1,5 @@
 """What names mean at one position, for one block and one frame."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -8,14 +7,14 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from ...emulator.dtypes import dtype_named
 from ...emulator.journal import Area, Frame, Label, Place, Record, Text, Value
 from ...emulator.text import did_you_mean
+from .compiled import as_written, numbered_register, pointer_to
 from .evaluator import Absent, Evaluator
 from .index import Index
 from .instructions import result_of
 from .syntax import Expression, as_name
-from .values import Described, Elements, Made, Stored
+from .values import Described, Elements, Made, Stored, shown_type
 
 _COLUMNS = {"$core": "core", "$block": "block", "$cycle": "start"}
 BUILT_IN = ("$event", "$line", *_COLUMNS)
@@ -42,7 +41,7 @@ class Scope:
 
     @cached_property
     def frames(self) -> list[Frame]:
-        return self.replay.frames(self.position, self.block)
+        return self.index.frames(self.position, self.block)
 
     @cached_property
     def state(self) -> dict[str, int | str]:
@@ -80,6 +79,11 @@ class Scope:
         if isinstance(reference, Made):
             whole = result_of(self.replay.run.trace[reference.event])
             assert whole is not None
+            whole = (
+                whole.viewed_as(reference.register.dtype)
+                if reference.register and whole.values.dtype != bool
+                else whole
+            )
             return whole.flattened().pick(reference.lanes)
         if not reference.size:
             return Elements.of(np.empty(reference.shape, reference.dtype))
@@ -94,17 +98,7 @@ class Scope:
         """A pointer to the elements of whatever compiled code sees at an address."""
         if not self.index.is_compiled:
             raise ValueError("is one number, and has no elements")
-        for space in self.replay.spaces:
-            if space.address is not None and 0 <= (offset := address - space.address) < space.size:
-                label = self.replay.label_at(space.number, offset, self.position)
-                label = label or Label(space.name, space.number, 0, space.size, "")
-                dtype = _element_type(label.dtype)
-                dtype = _element_type("") if (offset - label.start) % dtype.itemsize else dtype
-                behind, ahead = (
-                    (each // dtype.itemsize) for each in (offset - label.start, label.start + label.size - offset)
-                )
-                return Stored(label.name, space.number, offset, dtype, (ahead,), (dtype.itemsize,), behind)
-        raise Absent(f"is {address:#x}, where there is no memory")
+        return pointer_to(self, address)
 
     def names_of_values(self) -> dict[int, str]:
         """For each event whose result a variable holds, that variable. An inner frame's comes first."""
@@ -129,8 +123,14 @@ class Scope:
             and self.replay.spaces[space].name in ("x", "f", "v")
         )
 
+    def is_vector_register(self, space: int) -> bool:
+        return self.is_register(space) and self.replay.spaces[space].name == "v"
+
+    def value_of(self, label: Label) -> Made | Stored:
+        return as_written(self, self.stored_as(label), label.dtype, is_variable=False)
+
     def stored_as(self, label: Label) -> Stored:
-        dtype = _element_type(label.dtype)
+        dtype = shown_type(label.dtype)
         count = label.size // dtype.itemsize
         is_register = count == 1 and self.is_register(label.space)
         shape = () if is_register else label.shape if label.shape and np.prod(label.shape) == count else (count,)
@@ -142,10 +142,12 @@ class Scope:
         if label is None or label.space != space:
             label = self.replay.label_at(space, offset, self.position)
         name, start = (label.name, label.start) if label else (self.replay.spaces[space].name, 0)
-        if label and offset == start and self.is_register(space) and self.replay.spaces[space].name != "v":
+        if label and offset == start and self.is_register(space) and not self.is_vector_register(space):
             return name, None
+        if label and self.index.is_compiled and label.dtype == "uint8" and size > 1 and not self.is_register(space):
+            return f"{name}+{offset - start}B", None
         if label and label.dtype and self.replay.spaces[space].block is None:
-            size = _element_type(label.dtype).itemsize  # An argument keeps its own type, however it is read.
+            size = shown_type(label.dtype).itemsize  # An argument keeps its own type, however it is read.
         element, odd = divmod(offset - start, size)
         return (f"{name}+{offset - start}B", None) if odd else (name, element)
 
@@ -160,7 +162,7 @@ class Scope:
         self.names_used.update(label.name for label in labels)
         # In compiled code `$a0` is the register, and `::a0` an array of that name.
         labels.sort(key=lambda label: self.is_register(label.space) != name.startswith("$"))
-        yield from map(self.stored_as, labels)
+        yield from map(self.value_of, labels)
         bare = bare.lower()
         if (
             (space := self.replay.space_named(bare, self.block))
@@ -172,7 +174,7 @@ class Scope:
             self.names_used.add(f"${bare}")
             if (value := self._built_in(f"${bare}")) is not _MISSING:
                 yield value
-        if (register := _numbered_register(bare, self)) is not None:
+        if (register := numbered_register(self, bare)) is not None:
             yield register
 
     def _built_in(self, name: str) -> Any:
@@ -189,11 +191,9 @@ class Scope:
         return int(getattr(self.replay.columns, _COLUMNS[name])[self.position])
 
     def _why_absent(self, name: str) -> str:
-        if self.index.is_compiled:
-            return "; compiled code has no variables by name, only registers and arrays: see `info registers`"
         if self.index.history.spellings(name):
             return "; it exists at other points of the run"
-        return "; see `info locals` and `info memory`"
+        return f"; see `info locals`{', `info registers`' * self.index.is_compiled} and `info memory`"
 
     def _result(self, name: str) -> Made:
         if not name[1:].isdecimal() or int(name[1:]) >= len(self.replay):
@@ -210,7 +210,7 @@ class Scope:
             case Value(_, type):
                 return Described(type, {})
             case Place():
-                return self._pointer(local)
+                return as_written(self, self._pointer(local), local.dtype, is_variable=True)
             case Record(type, fields):
                 return Described(f"<{type}>", {name: self._converted(each) for name, each in fields.items()})
             case Text(text):
@@ -222,25 +222,8 @@ class Scope:
         return local
 
     def _pointer(self, place: Place) -> Stored:
-        dtype, label = _element_type(place.dtype), self.labels.get(place.name)
+        dtype, label = shown_type(place.dtype), self.labels.get(place.name)
         first = label.start if label and label.space == place.space else place.offset
         count = max(place.end - place.offset, 0) // dtype.itemsize if place.offset >= first else 0
         behind = max(min(place.offset, place.end) - first, 0) // dtype.itemsize * (place.offset <= place.end)
         return Stored(place.name, place.space, place.offset, dtype, (count,), (dtype.itemsize,), behind)
-
-
-def _numbered_register(name: str, scope: Scope) -> Stored | None:
-    """`x10` and `f10`, which go by the names `a0` and `fa0`."""
-    match = re.fullmatch(r"([xf])([12]?[0-9]|3[01])", name)
-    space = scope.replay.space_named(match[1], scope.block) if match and scope.index.is_compiled else None
-    label = scope.replay.label_at(space.number, 8 * int(match[2]), scope.position) if match and space else None
-    return label and scope.stored_as(label)
-
-
-def _element_type(name: str) -> np.dtype:
-    """Masks, packed nibbles, structs and untyped buffers are shown as bytes."""
-    try:
-        dtype = dtype_named(name) if name not in ("", "bit", "int4") else np.dtype(np.uint8)
-    except TypeError:
-        return np.dtype(np.uint8)
-    return dtype if dtype.itemsize and not dtype.hasobject else np.dtype(np.uint8)

@@ -14,7 +14,7 @@ _SIGILS = {"%": "\u01c2", "$": "\u01c1", "::": "\u01c3"}
 _NO_KEYWORD = "\u01c0"
 _C_OPERATORS = {"&&": " and ", "||": " or ", "!": " not "}
 _OPERATOR_WORDS = ("and", "or", "not")
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\w+|&&|\|\||!=|::|\*\*|\s+|.""", re.DOTALL)
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\w+#\d+|\w+@\d+(?=\[)|\w+|&&|\|\||!=|::|\*\*|\s+|.""", re.DOTALL)
 
 
 @frozen
@@ -73,6 +73,10 @@ def _as_python(text: str) -> str:
             pieces.append("+")  # Python has no dereference, and nobody needs its unary plus.
         elif token == "&" and not after_operand:
             pieces.append("await ")  # It binds as C's & does.
+        elif is_word and re.fullmatch(r"\w+[#@]\d+", token):
+            pieces.append(as_name(token))  # As the trace names a queue's buffers.
+        elif token == "#":
+            raise SyntaxError  # Python would take the rest for a comment.
         elif is_word and keyword.iskeyword(token) and token not in ("True", "False", "None"):
             pieces.append(_NO_KEYWORD + token)  # C code may well have a variable called `in`.
         else:

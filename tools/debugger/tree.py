@@ -1,7 +1,7 @@
 """Grows the tree of `why` breadth first, folding loops, wide reductions and whatever does not fit."""
 
 from collections import Counter, deque
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,11 +54,11 @@ class Tree:
         parent.causes.append(fold := Cause(f"... {what}"))
         self._folds.append((fold, links))
 
-    def _cause(self, link: Link, user: int, passes: Counter[tuple[int, int]]) -> Cause:
-        """A value goes by the name that it had at the event `user`."""
+    def _cause(self, link: Link, user: int, passes: Counter[tuple[int, int]], made: Any = None) -> Cause:
+        """A value goes by the name that it had at the event `user`, which `made` another from it."""
         node = link.node
         value, is_undefined = self._origins.value(node)
-        name, element = self._words.name(node, user)
+        value, (name, element) = self._words.typed(link, value, made), self._words.name(node, user)
         role = f"{link.role}{', undisturbed' * link.kept}: " if link.role else ""
         cause = Cause(
             f"{role}{name} = {format_values(np.array(value))[0]}{'?' * bool(is_undefined)}", None, value, element
@@ -91,36 +91,38 @@ class Tree:
             self._fold(cause, f"{'earlier passes' if is_loop else 'the rest'} (`why {lane}`)", links)
             return
         passes = passes + Counter([instruction]) if self._folds_freely else passes
+        is_undefined = self._origins.value(node)[1]
         for role in dict.fromkeys(link.role for link in links):
-            shown, folded = self._narrowed([link for link in links if link.role == role])
-            cause.causes += [self._cause(link, maker.event, passes) for link in shown]
+            shown, folded = self._narrowed([link for link in links if link.role == role], is_undefined)
+            cause.causes += [self._cause(link, maker.event, passes, cause.value) for link in shown]
             if folded:
                 lanes = f"{len(folded):,} more lanes of {role} ({self._words.names([link.node for link in folded])})"
                 self._fold(cause, lanes, folded)
 
-    def _narrowed(self, links: list[Link]) -> tuple[list[Link], list[Link]]:
+    def _narrowed(self, links: list[Link], is_undefined: bool) -> tuple[list[Link], list[Link]]:
         """The lanes of one operand to show and to fold. An undefined one is among those shown."""
         if len(links) <= max(_WIDEST, 0 if self._folds_freely else self._lines_left):
             return links, []
-        undefined = next((link for link in links[:_STEPS_TO_SUM_UP] if self._origins.value(link.node)[1]), links[0])
+        suspects = links[:_STEPS_TO_SUM_UP] if is_undefined else []
+        undefined = next((link for link in suspects if self._origins.value(link.node)[1]), links[0])
         shown = [links[0], links[1] if undefined is links[0] else undefined]
         return shown, [link for link in links if link is not shown[0] and link is not shown[1]]
 
     def _summary(self, links: list[Link]) -> str:
         """The instructions and the inputs behind some values, as far as the steps allowed reach."""
         allowed = max(self._steps_left // 2, _FEWEST_STEPS)
-        waiting, seen = deque(link.node for link in links), set[Maker]()
+        waiting, seen = [link.node for link in reversed(links)], set[Maker]()
         events, inputs, steps = set[int](), list[Node](), 0
         while waiting and steps < allowed:
             steps += 1
-            node = waiting.popleft()
+            node = waiting.pop()
             for maker in self._origins.makers(node):
                 if maker.event is None:
                     inputs.append(node)
                 elif maker not in seen:
                     seen.add(maker)
                     events.add(maker.event)
-                    waiting.extend(link.node for link in self._origins.links(node, maker))
+                    waiting += [link.node for link in reversed(self._origins.links(node, maker))]
         self._steps_left -= steps
         names = Counter(self._replay.operations[self._replay.columns.operation[each]].name for each in sorted(events))
         kinds = ", ".join(f"{count:,} {name}" for name, count in names.most_common(3)) + ", ..." * (len(names) > 3)

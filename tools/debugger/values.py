@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 
+from ...emulator.dtypes import dtype_named
 from ...emulator.events import ACTIVE, ORDINARY, UNDEFINED
 from ...emulator.journal import Area
 
@@ -54,11 +55,16 @@ class Elements:
 
 @frozen(eq=False)
 class Made:
-    """Lanes of the result of an event. `lanes` holds their numbers, counted through all rows."""
+    """Lanes of the result of an event. `lanes` holds their numbers, counted through all rows.
+
+    In compiled code they are those that a `register` or a group holds.
+    """
 
     event: int
     lanes: np.ndarray
     type: str = ""
+    register: "Stored | None" = None
+    is_whole_register: bool = False
 
 
 @frozen
@@ -125,7 +131,12 @@ def index_into(value: Any, index: tuple[int | slice, ...], text: str) -> Any:
         case Stored():
             return _index_memory(value, index, text)
         case Made():
-            return Made(value.event, np.asarray(value.lanes[_checked(index, value.lanes.shape, text)]))
+            return evolve(
+                value,
+                lanes=np.asarray(value.lanes[_checked(index, value.lanes.shape, text)]),
+                type="",
+                is_whole_register=False,
+            )
         case Elements():
             return value.pick(_checked(index, value.values.shape, text))
         case list():
@@ -183,3 +194,12 @@ def _checked(index: tuple[int | slice, ...], shape: tuple[int, ...], text: str) 
         if isinstance(each, int) and not -count <= each < count:
             raise ValueError(f"index {each} is out of bounds: `{text}` has {count} along that axis")
     return index
+
+
+def shown_type(name: str) -> np.dtype:
+    """Masks, packed nibbles, structs and untyped buffers are shown as bytes."""
+    try:
+        dtype = dtype_named(name) if name not in ("", "bit", "int4") else np.dtype(np.uint8)
+    except TypeError:
+        return np.dtype(np.uint8)
+    return dtype if dtype.itemsize and not dtype.hasobject else np.dtype(np.uint8)

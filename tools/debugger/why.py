@@ -4,6 +4,7 @@ import numpy as np
 
 from .causes import Cause
 from .cursor import Cursor
+from .formats import format_values
 from .origins import Cell, Lane, Node, Origins
 from .syntax import Expression
 from .tree import Tree
@@ -39,7 +40,10 @@ class Explainer:
             root = self._tree(Lane(value.event, int(value.lanes.flat[number])))
         else:
             root = self.bytes(value.space, value.offset_of(number), value.dtype.name)
-        if not root.text.lower().startswith(f"{expression.text.lstrip('$:').lower()} "):
+        if isinstance(value, Made) and not value.lanes.ndim:
+            root.value = elements.values[0]
+            root.text = f"{expression.text} = {format_values(elements.values)[0]}{'?' * bool(elements.undefined[0])}"
+        elif not root.text.lower().startswith(f"{expression.text.lstrip('$:').lower()} "):
             which = f", element {number} of {elements.values.size:,}" if elements.values.size > 1 else ""
             root.text = f"{expression.text}{which}: {root.text}"
         return root

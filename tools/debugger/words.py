@@ -1,14 +1,21 @@
 """How `why` names values and the instructions that made them."""
 
+import re
+from typing import Any
+
 import numpy as np
 
 from ...emulator.events import MASKED, TAIL
+from ...emulator.journal import Place
+from ...emulator.journal.areas import element_bits
 from ...emulator.text import spans
+from .compiled import variable_at
 from .index import Index
 from .instructions import writer_text
 from .lines import brief_place
-from .origins import Cell, Lane, Maker, Node, Origins
+from .origins import Cell, Lane, Link, Maker, Node, Origins
 from .scope import Scope
+from .values import shown_type
 
 _MOST_NAMED = 3000
 _MOST_NAMES = 4
@@ -37,7 +44,7 @@ class Words:
     def making(self, maker: Maker, is_undefined: bool) -> tuple[str, str, str]:
         """What made a value, at which place, and by which line of source."""
         if maker.event is None:
-            if maker.writer is None:
+            if maker.writer is None or (maker.writer.position == 0 and self._index.is_compiled):
                 return "never written" if is_undefined else "input", "", ""
             if maker.writer.kind == "outside":
                 return writer_text(self._replay, maker.writer), "", ""
@@ -65,7 +72,51 @@ class Words:
             whole = variables.get(node.event, f"%{node.event}")
             return whole if self._origins.shape(node.event) == () else f"{whole}[{self.lane_index(*node)}]", None
         name, element = self._element(node)
-        return (name, None) if element is None else (f"{name}[{element}]", (name, element))
+        alias = None
+        if variable := self._in_untyped_memory(node):
+            name, element = variable[0], (node.offset - variable[1].offset) // node.area.size
+        elif position is not None and self._replay.spaces[node.space].block is not None:
+            alias = self._in_tensor(node, position) or self._in_group(node, position)
+        return (alias or name, None) if element is None else (alias or f"{name}[{element}]", (name, element))
+
+    def typed(self, link: Link, value: Any, made: Any) -> Any:
+        """A compiled load from untyped memory knows only a width. A variable or the value `made` may know more."""
+        if not self._index.is_compiled or not isinstance(link.node, Cell):
+            return value
+        if variable := self._in_untyped_memory(link.node):
+            return value.view(shown_type(variable[1].dtype))
+        is_copy = link.role in ("memory", "vs3") and value.dtype.kind in "iu" and value.itemsize == made.itemsize
+        return value.view(made.dtype) if is_copy and made.dtype.kind == "f" else value
+
+    def _in_untyped_memory(self, cell: Cell) -> tuple[str, Place] | None:
+        if not self._index.is_compiled or self._replay.spaces[cell.space].block is not None:
+            return None
+        label = self._replay.label_at(cell.space, cell.offset, cell.position)
+        found = label and variable_at(Scope(self._index, cell.position), label, cell.offset)
+        return found if found and element_bits(found[1].dtype) == element_bits(cell.dtype) >= 8 else None
+
+    def _in_group(self, cell: Cell, position: int) -> str | None:
+        """A lane of a vector register, counted from the first register of the operand's group."""
+        scope = Scope(self._index, position)
+        if position == len(self._replay) or cell.dtype == "bit" or not scope.is_vector_register(cell.space):
+            return None
+        for read in self._origins.effects(position).reads:
+            first, stop = read.area.extent() if read.area and read.area.space == cell.space else (0, 0)
+            if first <= cell.offset < stop:
+                name, lane = scope.element_at(cell.space, first, cell.area.size)
+                return None if lane is None else f"{name}[{lane + (cell.offset - first) // cell.area.size}]"
+        return None
+
+    def _in_tensor(self, cell: Cell, position: int) -> str | None:
+        """By a variable that the line at `position` mentions."""
+        for frame in Scope(self._index, position).frames:
+            for name in re.findall(r"\w+", frame.source):
+                match frame.locals.get(name):
+                    case Place(cell.space, start, end, dtype) if start <= cell.offset < end and (
+                        element_bits(dtype) == element_bits(cell.dtype) >= 8
+                    ):
+                        return f"{name}[{(cell.offset - start) // cell.area.size}]"
+        return None
 
     def _element(self, cell: Cell) -> tuple[str, int | None]:
         name, element = Scope(self._index, cell.position).element_at(cell.space, cell.offset, cell.area.size)
