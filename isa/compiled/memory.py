@@ -5,7 +5,6 @@ from collections import deque
 from typing import NamedTuple, NoReturn
 
 import numpy as np
-from numpy.lib.array_utils import byte_bounds
 
 from ...emulator import access
 from ...emulator.core import Core, fail, running_core
@@ -15,22 +14,21 @@ from ...emulator.memory import Buffer
 from ...emulator.sites import Site
 from ...emulator.text import counted
 from ...emulator.undefined import Origin
+from .marks import Undefined, WordMarks, padding_of
 
 NULL_PAGE = 4096
 _NO_ADDRESS = 1 << 64
+_NO_SHADOW = np.zeros(0, np.uint32)
 _NEAR = 1 << 16  # An address further than this from every region is not blamed on any of them.
 _NEAR_THE_STACK = 1 << 28  # One frame can be large.
 _MOST_FREED = 1 << 16
-_SUSPECTS_REVIEWED = 1024
-
-Undefined = dict[Origin, np.ndarray]  # The undefined bits of each byte, by origin.
 
 
 class Region:
     """A mapped buffer, laid out for the scalar core's quick loads and stores.
 
-    Those may touch the first `readable` or `writable` bytes. A nonzero byte of `suspects` says that the same byte
-    of `data` may be undefined; `launch.marks` has the last word.
+    Those may touch the first `readable` or `writable` bytes. `suspects` is the buffer's shadow in `launch.marks`,
+    once it has one: a number for each byte, which is 0 if that is defined.
     """
 
     __slots__ = ("address", "buffer", "data", "readable", "suspects", "writable")
@@ -46,6 +44,11 @@ class Region:
     @property
     def end(self) -> int:
         return self.address + self.buffer.bytes.size
+
+    def release(self) -> None:
+        """An instruction may still remember the region, but can no longer reach its bytes."""
+        self.readable = self.writable = 0
+        self.suspects = None
 
     def distance_to(self, address: int) -> int:
         return max(self.address - address, address + 1 - self.end, 0)
@@ -66,12 +69,13 @@ class GuestMemory:
         self._starts: list[int] = []
         self._regions: list[Region] = []
         self._by_allocation: dict[int, set[Region]] = {}
-        self._suspects: dict[int, np.ndarray] = {}
+        self._shadowed: set[int] = set()
+        self._words = WordMarks(launch.marks)
         self._freed = deque[_Freed](maxlen=_MOST_FREED)
         self._stack: Region | None = None
         self.lowest_mark_on_stack = _NO_ADDRESS
         self._marked_structs: dict[int, Buffer] = {}
-        launch.marks.on_mark = self._suspect
+        launch.marks.on_mark = self._will_mark
 
     def map(self, buffer: Buffer, address: int, is_stack: bool = False, unwritten: Origin | None = None) -> None:
         """Put `buffer` at `address`. It is read-only if its array is. An access below the stack is an overflow.
@@ -81,17 +85,21 @@ class GuestMemory:
         core = _core()
         if core.journal is not None:
             core.journal.space_of(buffer, unwritten is not None, address)
-        if unwritten is not None and buffer.bytes.size:
-            self._launch.marks.mark(buffer, np.arange(buffer.bytes.size), unwritten, core.site(), "the allocation")
         log = self._launch.access_log
         region = Region(buffer, address, logged=log is not None and log.follows(buffer))
         index = bisect_right(self._starts, address)
         self._starts.insert(index, address)
         self._regions.insert(index, region)
         self._by_allocation.setdefault(id(buffer.allocation), set()).add(region)
-        self._show_suspects(region)
+        if id(buffer.allocation) in self._shadowed:
+            region.suspects = self._launch.marks.shadow_of(buffer)[0].data
         if is_stack:
             self._stack = region
+        if is_stack or unwritten is not None:
+            self._words.scratch.add(id(buffer.allocation))
+        if unwritten is not None and buffer.bytes.size:
+            self._will_mark(buffer, 0)
+            self._words.mark(core, buffer, slice(0, buffer.bytes.size), "the allocation", unwritten, 0xFF)
 
     def unmap(self, address: int) -> None:
         """Take away the region that starts at `address`, and its marks. A later access is a use after free."""
@@ -99,13 +107,14 @@ class GuestMemory:
         assert self._starts[index] == address
         del self._starts[index]
         region = self._regions.pop(index)
-        region.readable = region.writable = 0
+        region.release()
         key = id(region.buffer.allocation)
         self._by_allocation[key].remove(region)
         if not self._by_allocation[key]:
             del self._by_allocation[key]
-            self._suspects.pop(key, None)
-        self._launch.marks.clear(region.buffer, slice(0, region.buffer.bytes.size))
+            self._shadowed.discard(key)
+            self._words.scratch.discard(key)
+            self._launch.marks.forget(region.buffer)
         self._freed.append(_Freed(address, region.end, region.buffer.describe(), _core().site()))
 
     def region_at(self, address: int, size: int = 1, writing: bool = False) -> Region | None:
@@ -149,104 +158,95 @@ class GuestMemory:
         if data:
             self.store(*self.locate(address, len(data), what, writing=True), data, what)
 
-    def load(
-        self, buffer: Buffer, offset: int, size: int, what: str, dtype: np.dtype | None = None
-    ) -> tuple[bytes, Undefined]:
-        """Bytes and their undefined bits, for a reader that carries the marks on. Only an instruction has a `dtype`."""
-        data = access.read(buffer, offset, size, what)
-        self._log(buffer, offset, size, writing=False)
-        if dtype is not None and offset < buffer.bytes.size and (journal := _core().journal) is not None:
-            inside = min(size, buffer.bytes.size - offset)
-            journal.read("memory", journal.area(buffer, offset, inside), dtype if inside == dtype.itemsize else "uint8")
-        return data.tobytes(), self.undefined_bits(buffer, offset, size)
+    def load(self, buffer: Buffer, offset: int, size: int, what: str) -> tuple[bytes, Undefined]:
+        """Bytes and their undefined bits, for a reader that is no instruction and carries the marks on."""
+        return self._read(buffer, offset, size, what), self.undefined_bits(buffer, offset, size)
 
-    def store(
-        self,
-        buffer: Buffer,
-        offset: int,
-        data: bytes,
-        what: str,
-        dtype: np.dtype | None = None,
-        undefined: Undefined | None = None,
-    ) -> None:
+    def store(self, buffer: Buffer, offset: int, data: bytes, what: str, undefined: Undefined | None = None) -> None:
         """The counterpart of `load`."""
-        core, size = _core(), len(data)
-        access.writable(buffer, offset, size, what).data[:] = data
-        self._log(buffer, offset, size, writing=True)
-        self.clear_marks(buffer, offset, size)
-        marked = self._mark(buffer, offset, size, what, undefined) if undefined else None
-        if (journal := core.journal) is not None:
-            if dtype is None:
-                journal.stored(journal.area(buffer, offset, size), marked)
-            else:
-                journal.wrote("memory", journal.area(buffer, offset, size), dtype, marked, data=data)
+        core, marked = _core(), None
+        self._write(buffer, offset, data, what)
+        if undefined:
+            self._will_mark(buffer, offset)
+            marked = self._words.mark_bytes(core, buffer, offset, len(data), what, undefined)
+        if core.journal is not None:
+            core.journal.stored(core.journal.area(buffer, offset, len(data)), marked)
 
-    def _mark(self, buffer: Buffer, offset: int, size: int, what: str, undefined: Undefined) -> np.ndarray:
-        site, so_far = _core().site(), np.zeros(size, np.uint8)
-        for origin, bits in undefined.items():  # A byte has one origin, so the last takes all the blame.
-            so_far |= bits
-            for pattern in set(so_far[bits != 0].tolist()):
-                positions = offset + np.flatnonzero((so_far == pattern) & (bits != 0))
-                self._launch.marks.mark(buffer, positions, origin, site, what, pattern)
-        return so_far
+    def load_word(
+        self, buffer: Buffer, offset: int, size: int, what: str, dtype: np.dtype
+    ) -> tuple[bytes, dict[Origin, int]]:
+        """`load` for the scalar instruction `what`."""
+        core, data, inside = _core(), self._read(buffer, offset, size, what), min(size, buffer.bytes.size - offset)
+        if core.journal is not None and inside > 0:
+            area = core.journal.area(buffer, offset, inside)
+            core.journal.read("memory", area, dtype if inside == dtype.itemsize else "uint8")
+        if inside < size:
+            parts = self.undefined_bits(buffer, offset, size).items()
+            return data, {origin: int.from_bytes(bits.tobytes(), "little") for origin, bits in parts}
+        numbers = self._shadow(buffer, offset, size).tolist()
+        return data, self._words.of_word(core, buffer, offset, numbers) if any(numbers) else {}
+
+    def store_word(
+        self, buffer: Buffer, offset: int, data: bytes, what: str, dtype: np.dtype, marks: dict[Origin, int]
+    ) -> None:
+        core, size = _core(), len(data)
+        self._write(buffer, offset, data, what)
+        if marks:
+            self._will_mark(buffer, offset)
+            self._words.mark_word(core, buffer, offset, size, what, marks)
+        if core.journal is not None:
+            marked = self._shadow(buffer, offset, size) != 0 if marks else None
+            core.journal.wrote("memory", core.journal.area(buffer, offset, size), dtype, marked, data=data)
 
     def undefined_bits(self, buffer: Buffer, offset: int, size: int) -> Undefined:
-        suspects = self._suspects_of(buffer)
-        if offset + size <= buffer.bytes.size and (suspects is None or not suspects[offset : offset + size].any()):
+        if offset + size <= buffer.bytes.size and not np.count_nonzero(self._shadow(buffer, offset, size)):
             return {}
-        core = _core()
-        found = self._launch.marks.read_bits(buffer, np.arange(offset, offset + size), core)
-        if not found and suspects is not None:
-            # A vector store has made these bytes defined, and most likely their neighbours as well.
-            nearby = np.arange(offset, min(offset + max(size, _SUSPECTS_REVIEWED), buffer.bytes.size))
-            suspects[nearby] = 0
-            for marked in self._launch.marks.read(buffer, nearby, core).values():
-                suspects[nearby[marked]] = 1
-        return found
-
-    def clear_marks(self, buffer: Buffer, offset: int, size: int) -> None:
-        if (suspects := self._suspects_of(buffer)) is not None:
-            suspects[offset : offset + size] = 0
-            self._launch.marks.clear(buffer, slice(offset, offset + size))
+        return self._launch.marks.read_bits(buffer, np.arange(offset, offset + size), _core())
 
     def forget_marks_below(self, sp: int) -> None:
         """What a finished call spilled would otherwise be blamed for the padding of a later call's structs."""
         stack, lowest = self._stack, self.lowest_mark_on_stack
         if stack is not None and sp <= stack.end:
-            self.clear_marks(stack.buffer, lowest - stack.address, sp - lowest)
+            self._shadow(stack.buffer, lowest - stack.address, sp - lowest)[:] = 0
             self.lowest_mark_on_stack = sp if sp < stack.end else _NO_ADDRESS
 
     def forget_padding(self) -> None:
         """C copies the padding of a struct along with its members, but it is no part of a result."""
         for buffer in self._marked_structs.values():
-            is_padding = np.resize(_padding_of(buffer.dtype), buffer.bytes.size)
+            is_padding = np.resize(padding_of(buffer.dtype), buffer.bytes.size)
             self._launch.marks.clear(buffer, np.flatnonzero(is_padding))
         self._marked_structs.clear()
+
+    def _read(self, buffer: Buffer, offset: int, size: int, what: str) -> bytes:
+        data = access.read(buffer, offset, size, what)
+        self._log(buffer, offset, size, writing=False)
+        return data.tobytes()
+
+    def _write(self, buffer: Buffer, offset: int, data: bytes, what: str) -> None:
+        access.writable(buffer, offset, len(data), what).data[:] = data
+        self._log(buffer, offset, len(data), writing=True)
+        self._shadow(buffer, offset, len(data))[:] = 0
 
     def _log(self, buffer: Buffer, offset: int, size: int, writing: bool) -> None:
         if self._launch.access_log is not None:
             self._launch.access_log.note(buffer, slice(offset, min(offset + size, buffer.bytes.size)), writing)
 
-    def _suspect(self, buffer: Buffer, positions: np.ndarray) -> None:
-        key = id(buffer.allocation)
+    def _shadow(self, buffer: Buffer, offset: int, size: int) -> np.ndarray:
+        """Empty if nothing in the allocation has ever been undefined."""
+        if id(buffer.allocation) not in self._shadowed:
+            return _NO_SHADOW
+        return self._launch.marks.shadow_of(buffer)[0][offset : offset + size]
+
+    def _will_mark(self, buffer: Buffer, positions: np.ndarray | int) -> None:
         if self._stack is not None and buffer is self._stack.buffer:
-            self.lowest_mark_on_stack = min(self.lowest_mark_on_stack, self._stack.address + int(positions.min()))
+            lowest = positions if isinstance(positions, int) else int(positions.min())
+            self.lowest_mark_on_stack = min(self.lowest_mark_on_stack, self._stack.address + lowest)
         if buffer.dtype.names:
             self._marked_structs[id(buffer)] = buffer
-        if key not in self._suspects:
-            low, high = byte_bounds(buffer.allocation)
-            self._suspects[key] = np.zeros(high - low, np.uint8)
+        if (key := id(buffer.allocation)) not in self._shadowed:
+            self._shadowed.add(key)
             for region in self._by_allocation.get(key, ()):
-                self._show_suspects(region)
-        self._suspects[key][buffer.start :][positions] = 1
-
-    def _suspects_of(self, buffer: Buffer) -> np.ndarray | None:
-        suspects = self._suspects.get(id(buffer.allocation))
-        return None if suspects is None else suspects[buffer.start : buffer.start + buffer.bytes.size]
-
-    def _show_suspects(self, region: Region) -> None:
-        if (suspects := self._suspects_of(region.buffer)) is not None:
-            region.suspects = suspects.data
+                region.suspects = self._launch.marks.shadow_of(region.buffer)[0].data
 
     def _nearest(self, address: int, what: str, writing: bool) -> Region:
         action = f"{what} {'writes' if writing else 'reads'}"
@@ -275,14 +275,6 @@ class GuestMemory:
         related = (Related.at(freed.site, "it was freed here"),)
         message = f"{action} {freed.described} after it was freed"
         _core().fail("out-of-bounds", message, "free it only after its last use", related=related)
-
-
-def _padding_of(dtype: np.dtype) -> np.ndarray:
-    """For each byte of an element, whether it belongs to no member."""
-    is_padding = np.full(dtype.itemsize, dtype.base.fields is not None)
-    for member, offset, *_ in (dtype.base.fields or {}).values():
-        is_padding[offset : offset + member.itemsize] &= _padding_of(member)
-    return np.resize(is_padding[: dtype.base.itemsize], dtype.itemsize)
 
 
 def _core() -> Core:

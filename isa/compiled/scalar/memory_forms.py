@@ -53,13 +53,12 @@ class _Transfer(Definition):
         """The value as a register holds it."""
         buffer, offset = self._locate(hart, address, writing=False)
         size = self._readable(hart, address, buffer, offset)
-        data, undefined = hart.memory.load(buffer, offset, size, self.name, self.dtype)
-        marks = {origin: _number(bits.astype(np.uint8).tobytes()) for origin, bits in undefined.items()}
+        data, marks = hart.memory.load_word(buffer, offset, size, self.name, self.dtype)
         if size < self.size:
             history = (Related.at(hart.core.site(), f"this reads past the end of {buffer.describe()}"),)
             help = "end the string with a zero byte, or pass a length that fits"
             marks[Origin("out-of-bounds", history, help)] = (1 << 8 * self.size) - (1 << 8 * size)
-        value = _number(data.ljust(self.size, bytes([UNDEFINED_BYTE])))
+        value = int.from_bytes(data.ljust(self.size, bytes([UNDEFINED_BYTE])), "little")
         if self.dtype.kind == "i":
             return self._extended(value), {origin: self._extended(bits) for origin, bits in marks.items()}
         return box(value, 8 * self.size) if self.dtype.kind == "f" else value, marks
@@ -73,18 +72,13 @@ class _Transfer(Definition):
 
     def _store(self, hart: "Hart", address: int, value: int, marks: flow.Marks) -> None:
         buffer, offset = self._locate(hart, address, writing=True)
-        undefined = {origin: np.frombuffer(self._bytes(bits), np.uint8) for origin, bits in marks.items()}
-        hart.memory.store(buffer, offset, self._bytes(value), self.name, self.dtype, undefined)
+        hart.memory.store_word(buffer, offset, self._bytes(value), self.name, self.dtype, marks)
 
     def _extended(self, value: int) -> int:
         return signed(value, 8 * self.size) & ALL
 
     def _bytes(self, value: int) -> bytes:
         return value.to_bytes(8, "little")[: self.size]
-
-
-def _number(data: bytes) -> int:
-    return int.from_bytes(data, "little")
 
 
 class Load(_Transfer):

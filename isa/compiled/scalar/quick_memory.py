@@ -11,10 +11,12 @@ from .definition import Unusual
 
 _NOWHERE = Region(Buffer.of(np.zeros(0, np.uint8), "nothing"), 0, logged=False)
 _CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_SHADOW_BYTES = 4  # For each byte of data.
 
 
 def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]:
     unpack = Struct("<" + (_CODES[size].lower() if signed else _CODES[size])).unpack_from
+    shadow, all_defined = Struct(f"{_SHADOW_BYTES * size}s").unpack_from, (bytes(_SHADOW_BYTES * size),)
     region = _NOWHERE
 
     def load(address: int) -> int:
@@ -25,7 +27,9 @@ def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]
             offset = address - region.address
             if not 0 <= offset <= region.readable - size:
                 raise Unusual
-        if address % size or (region.suspects is not None and unpack(region.suspects, offset)[0]):
+        if address % size or (
+            region.suspects is not None and shadow(region.suspects, _SHADOW_BYTES * offset) != all_defined
+        ):
             raise Unusual
         return unpack(region.data, offset)[0]
 
@@ -33,8 +37,8 @@ def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]
 
 
 def storer(memory: GuestMemory, size: int) -> Callable[[int, int], None]:
-    layout = Struct("<" + _CODES[size])
-    pack, unpack, low_bits = layout.pack_into, layout.unpack_from, (1 << 8 * size) - 1
+    pack, low_bits = Struct("<" + _CODES[size]).pack_into, (1 << 8 * size) - 1
+    define = Struct(f"{_SHADOW_BYTES * size}x").pack_into
     region = _NOWHERE
 
     def store(address: int, value: int) -> None:
@@ -47,8 +51,8 @@ def storer(memory: GuestMemory, size: int) -> Callable[[int, int], None]:
                 raise Unusual
         if address % size:
             raise Unusual
-        if region.suspects is not None and unpack(region.suspects, offset)[0]:
-            memory.clear_marks(region.buffer, offset, size)
+        if region.suspects is not None:
+            define(region.suspects, _SHADOW_BYTES * offset)
         pack(region.data, offset, value & low_bits)
 
     return store

@@ -1,0 +1,75 @@
+"""The undefined bits of a program's memory, reached a word at a time.
+
+They are kept by the run's `MemoryMarks`, which takes whole arrays. That is too slow for a scalar load or store.
+"""
+
+import numpy as np
+
+from ...emulator.core import Core
+from ...emulator.memory import Buffer
+from ...emulator.undefined import MemoryMarks, Origin
+
+Undefined = dict[Origin, np.ndarray]  # The undefined bits of each of some bytes, by origin.
+
+
+class WordMarks:
+    """`scratch` has the `id` of each allocation that never outlives the program, so that no finding will name it."""
+
+    def __init__(self, marks: MemoryMarks) -> None:
+        self.scratch: set[int] = set()
+        self._marks = marks
+        self._numbers: dict[tuple[object, ...], int] = {}
+        self._meanings: dict[int, list[tuple[Origin, int]]] = {}
+
+    def of_word(self, core: Core, buffer: Buffer, offset: int, numbers: list[int]) -> dict[Origin, int]:
+        """`numbers` is the word's part of the shadow."""
+        found: dict[Origin, int] = {}
+        for index, number in enumerate(numbers):
+            if number and number not in self._meanings:
+                parts = self._marks.read_bits(buffer, np.array([offset + index]), core)
+                self._meanings[number] = [(origin, int(bits[0])) for origin, bits in parts.items()]
+        for number in dict.fromkeys(filter(None, numbers)):
+            where = int.from_bytes(bytes(each == number for each in numbers), "little")
+            for origin, bits in self._meanings[number]:
+                found[origin] = found.get(origin, 0) | where * bits
+        return found
+
+    def mark_word(
+        self, core: Core, buffer: Buffer, offset: int, size: int, what: str, marks: dict[Origin, int]
+    ) -> None:
+        so_far = 0
+        for origin, bits in marks.items():  # A byte has one origin, so the last takes all the blame.
+            so_far |= bits
+            patterns = [so_far >> 8 * index & 0xFF if bits >> 8 * index & 0xFF else 0 for index in range(size)]
+            for pattern in set(patterns) - {0}:
+                positions = [offset + index for index, each in enumerate(patterns) if each == pattern]
+                self.mark(core, buffer, np.array(positions), what, origin, pattern)
+
+    def mark_bytes(
+        self, core: Core, buffer: Buffer, offset: int, size: int, what: str, undefined: Undefined
+    ) -> np.ndarray:
+        """Gives the undefined bits of each byte."""
+        so_far = np.zeros(size, np.uint8)
+        for origin, bits in undefined.items():
+            so_far |= bits
+            for pattern in np.unique(so_far[bits != 0]).tolist():
+                positions = offset + np.flatnonzero((so_far == pattern) & (bits != 0))
+                self.mark(core, buffer, positions, what, origin, pattern)
+        return so_far
+
+    def mark(self, core: Core, buffer: Buffer, where: np.ndarray | slice, what: str, origin: Origin, bits: int) -> None:
+        stores, values = self._marks.shadow_of(buffer)
+        key = (origin, bits) if id(buffer.allocation) in self.scratch else (origin, bits, buffer, what, core.site())
+        if key not in self._numbers:
+            first = np.array([where.start if isinstance(where, slice) else where[0]])
+            self._marks.mark(buffer, first, origin, core.site(), what, bits)
+            self._numbers[key] = int(stores[first[0]])
+        stores[where], values[where] = self._numbers[key], buffer.bytes[where]
+
+
+def padding_of(dtype: np.dtype) -> np.ndarray:
+    """For each byte of an element, whether it belongs to no member."""
+    is_padding = np.full(dtype.base.itemsize, dtype.base.fields is not None)
+    for member, offset, *_ in (dtype.base.fields or {}).values():
+        is_padding[offset : offset + member.itemsize] &= padding_of(member)
+    return np.resize(is_padding, dtype.itemsize)
