@@ -24,6 +24,9 @@ def note_where(interrupt: KeyboardInterrupt, launch: Launch, kernel: str) -> Non
             core = frame.f_locals["self"]
         elif core is not None and _is_kernel_code(file):
             where = f"  {file}:{line}  {linecache.getline(file, line, frame.f_globals).strip()}"
+    if core is not None and core.guest is not None:
+        function, site = core.guest.call_stack()[0]
+        where = f"  {site.file}:{site.line}  {site.source}" if site.line else f"  in `{function}`"
     machine = launch.chip.name + (f" (VLEN {launch.options.vlen})" if launch.options.vlen else "")
     block = f", in block {core.block} of {launch.blocks}" if core is not None and launch.blocks > 1 else ""
     headline = f"{kernel} on {machine} was interrupted after {counted(launch.instructions, 'instruction')}{block}"

@@ -84,7 +84,8 @@ def load(path: str | os.PathLike[str]) -> Run:
         with gzip.open(path, "rb") as file:
             return _read(_lines(file))
     except gzip.BadGzipFile as error:
-        problem = "not a Lanescope trace" if "Not a gzipped" in str(error) else f"the trace is damaged ({error})"
+        is_plain = "Not a gzipped" in str(error)
+        problem = "not a Lanescope trace, which is gzip-compressed" if is_plain else f"the trace is damaged ({error})"
     except EOFError:
         problem = "the trace is cut short"
     except (zlib.error, RecursionError):
@@ -98,7 +99,8 @@ def _lines(file: gzip.GzipFile) -> Iterator[bytes]:
     while line := file.readline(LONGEST_LINE + 1):
         if len(line) > LONGEST_LINE:
             raise ValueError(f"a line is longer than the limit of {LONGEST_LINE >> 20} MiB")
-        yield line
+        if not line.isspace():
+            yield line
 
 
 def _read(lines: Iterator[bytes]) -> Run:

@@ -146,12 +146,18 @@ class Record(NamedTuple):
 
 
 class Text(NamedTuple):
-    """A local of which only a description is kept. It also ends a list that was cut short."""
+    """A local of which only a description is kept."""
 
     text: str
 
 
-Local = int | float | str | None | np.generic | Value | Place | Record | Text | list[Any]
+class Rest(NamedTuple):
+    """Ends a list or a record that was cut short, and stands for the `size` items that were left out."""
+
+    size: int
+
+
+Local = int | float | str | None | np.generic | Value | Place | Record | Text | Rest | list[Any]
 
 
 class Frame(NamedTuple):

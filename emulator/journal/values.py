@@ -16,7 +16,7 @@ from numpy.lib.array_utils import byte_bounds
 
 from ..dtypes import LANE_TYPES, SPACE_TYPES, dtype_named, name_of
 from .keeper import Keeper
-from .records import Local, Place, Record, Text, Value
+from .records import Local, Place, Record, Rest, Text, Value
 
 if TYPE_CHECKING:
     from .producer import Journal
@@ -29,8 +29,7 @@ LONGEST_TEXT = 200
 _LARGEST_INTEGER = 1 << 256
 
 NONE, BOOL, FLOAT, STRING, NUMBER = "none", "bool", "float", "str", "number"
-VALUE, PLACE, LIST, RECORD, TEXT = "value", "place", "list", "record", "text"
-_MORE = (TEXT, "...")
+VALUE, PLACE, LIST, RECORD, TEXT, REST = "value", "place", "list", "record", "text", "rest"
 
 Encoded = int | tuple[Any, ...]
 
@@ -82,7 +81,7 @@ class Encoder:
             (type(None), lambda *_: (NONE,)),
             (Enum, lambda value, _: (TEXT, f"{kind.__name__}.{value.name}")),
             (bool | np.bool_, lambda value, _: (BOOL, bool(value))),
-            (str, lambda value, _: (STRING, str.__str__(value)[:LONGEST_TEXT])),
+            (str, _string),
             (np.generic, _number),
             (int, _integer),
             (float, lambda value, _: (FLOAT, float.__repr__(value))),  # As text, NaN equals itself and -0.0 not 0.0.
@@ -105,23 +104,24 @@ class Encoder:
             name = self._keeper.store.spaces[space].space.name
             return (PLACE, space, start, start + array.nbytes, name_of(array.dtype), name)
         if array.ndim == 1 and type(array) is np.ndarray and array.dtype.kind in "iufb":
-            return self._sequence(list(array[: MOST_ITEMS + 1]), depth)
+            return self._sequence(array, depth)
         return (TEXT, f"<{array.dtype.name} array of shape {array.shape}>")
 
     def _sequence(self, items: Any, depth: int) -> Encoded:
         if isinstance(items, tuple) and (names := getattr(type(items), "_fields", None)):
             return self._record(type(items).__name__, dict(zip(names, items, strict=False)), depth)
         shown = [self._encode(item, depth - 1) for item in items[: MOST_ITEMS if depth else 0]]
-        return (LIST, *shown, _MORE) if len(items) > len(shown) else (LIST, *shown)
+        return (LIST, *shown, (REST, len(items) - len(shown))) if len(items) > len(shown) else (LIST, *shown)
 
     def _record(self, name: str, fields: dict[Any, Any], depth: int) -> Encoded:
-        if not depth:
-            return (TEXT, f"<{name}>")
+        room = MOST_FIELDS if depth == DEEPEST else 2 * MOST_ITEMS if depth else 0
         pairs = [
             (key if type(key) is str else str(key), self._encode(value, depth - 1))
-            for key, value in islice(fields.items(), MOST_FIELDS if depth == DEEPEST else 2 * MOST_ITEMS)
+            for key, value in islice(fields.items(), room)
             if type(key) in (str, int)
         ]
+        if len(pairs) < len(fields):
+            pairs.append(("...", (REST, len(fields) - len(pairs))))
         return (RECORD, name, *pairs)
 
     def _object(self, value: Any, depth: int) -> Encoded:
@@ -149,6 +149,13 @@ def _attributes(value: Any) -> dict[str, Any]:
 def _slots(kind: type) -> list[tuple[str, Any]]:
     members = [each for base in reversed(kind.__mro__) for each in vars(base).items()]
     return [(name, member) for name, member in members if isinstance(member, MemberDescriptorType)]
+
+
+def _string(value: str, _: int) -> Encoded:
+    text = str.__str__(value)
+    return (
+        (STRING, text) if len(text) <= LONGEST_TEXT else (TEXT, f"<{len(text)} characters: {text[:LONGEST_TEXT]}...>")
+    )
 
 
 def _integer(value: int, _: int) -> Encoded:
@@ -185,6 +192,8 @@ def decode(encoded: Any, depth: int = DEEPEST) -> Local:
             return Place(space, offset, end, dtype, name)
         case ["text", str(text)]:
             return Text(text)
+        case ["rest", int(size)] if 0 < size < 1 << 62:
+            return Rest(size)
         case ["list", *items] if depth >= 0:
             return [decode(item, depth - 1) for item in items]
         case ["record", str(name), *pairs] if depth >= 0:

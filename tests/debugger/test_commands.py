@@ -71,6 +71,9 @@ def at_store(run):
         ("info event", "vs3 = 3.0 -2.0 1.0"),
         ("bt", "#1 leaky at test_commands.py"),
         ("list", "=> 21 rvv.vse32(x, scaled, 6)"),
+        ("list leaky", "Scaler().scale(x)"),
+        ("info frame", "scale at test_commands.py:21"),
+        (r"echo [red] first\nsecond\n", "[red] first\nsecond"),
         ("disas", "=> event 3: vse32.v rs1=x[0] vs3=scaled"),
         ("why scaled[1]", "memory: x[1] = -8.0 input"),
         ("why scaled[0]", "vd, undisturbed: vx[0] = 3.0"),
@@ -110,6 +113,8 @@ def test_answers(at_store, ask, command, printed):
         ("why self.slope", "no lane or element"),
         ("x/4 vx", "not in memory"),
         ("delete 4", "there is no breakpoint 4"),
+        ("list leeky", "did you mean leaky"),
+        ("x/2i x", "only instructions that ran"),
         ("up 2", "the outermost is 1"),
         ("info colours", "there is no `info colours`"),
     ],
@@ -216,3 +221,8 @@ def test_any_command_gives_printable_lines_or_a_clear_error(run, name, words, po
             assert all(line.plain.isprintable() for line in commands.execute(text))
         except ValueError as error:
             assert str(error)
+
+
+def test_a_variable_is_gone_once_the_kernel_has_returned(run, ask):
+    with pytest.raises(ValueError, match="the kernel has returned, and `back` steps into it"):
+        ask(Debugger(run), "continue", "print scaled")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from lanescope.emulator.core import Core
 from lanescope.isa.compiled import build
 from lanescope.tools.cli import app
 from typer.testing import CliRunner
@@ -117,3 +118,26 @@ def test_a_c_program(folder, level):
     printed = " ".join(result.output.split())
     for expected in ("main at scale.c:11", "a = 2.0", "scale.c:6 __riscv_vse32", "out[5] = 12.0", "[1] = 6.0"):
         assert expected in printed, result.output
+
+
+def test_a_variable_that_is_optimised_out_is_never_given_a_value(debug, folder, ask):
+    debugger = debug(build(folder / "scale.c")["scale"], 4, 2.0, np.ones(4, np.float32), np.zeros(4, np.float32))
+    assert "=> event" in ask(debugger, "break vfmul", "continue", "x/3i $pc")
+    assert debugger.locals()["vx"] == "<optimised out>"
+    for command in ("print vx[0]", "why vx", "why vx[0]", "print not vx", "print sum(vx)"):
+        with pytest.raises(ValueError, match="optimised out"):
+            ask(debugger, command)
+
+
+def test_an_interrupt_is_told_the_line_of_compiled_code(debug, folder, monkeypatch):
+    emit = Core.emit
+
+    def interrupted(core, operation, *details, **more):
+        if operation.name == "vadd.vx":
+            raise KeyboardInterrupt
+        return emit(core, operation, *details, **more)
+
+    monkeypatch.setattr(Core, "emit", interrupted)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        debug(build(folder / "clip.S")["clip"], 4, np.zeros(4, np.int32), 1)
+    assert caught.value.__notes__[0].endswith("clip.S:8  vadd.vx v8, v8, a2, v0.t")

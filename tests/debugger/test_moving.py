@@ -219,3 +219,10 @@ def test_a_watchpoint_stops_for_any_core(debug):
     debugger.watch("::z[17]")
     assert "on core 2" in debugger.resume().message
     assert debugger.evaluate("::z[17]") == 3
+
+
+def test_choosing_a_core_that_has_finished_says_that_it_goes_back(debug, ask):
+    debugger = debug(lambda: [asc.PipeBarrier(asc.PIPE_ALL) for _ in range(2)], chip="ascend910b", blocks=2)
+    assert "back at" not in ask(debugger, "core 1")
+    assert "this is back at its last event" in ask(debugger, "core 0")
+    assert debugger.position == 1

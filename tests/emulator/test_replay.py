@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from lanescope.emulator import Machine, Run, pointer
 from lanescope.emulator.capture import capture_runs
-from lanescope.emulator.journal import Area, Place, Record, Replay, Text, Value, keeper
+from lanescope.emulator.journal import Area, Place, Record, Replay, Rest, Text, Value, keeper
 from lanescope.emulator.journal.store import GONE
 from lanescope.isa import ascendc as asc
 from lanescope.isa import rvv
@@ -206,7 +206,7 @@ def test_locals_are_kept_as_plain_data_without_running_the_users_code():
     assert (found["half"], found["half"].dtype, found["word"], found["nothing"]) == (1.5, "f2", "é</script>", None)
     assert (found["huge"], found["touchy"]) == (Text("<integer of 1000 bits>"), Record("Touchy", {"tile": 8}))
     assert (found["moved"], found["first"]) == (Place(0, 4, 12, "int32", "x"), Value(0, "vuint8m1_t"))
-    assert found["loop"] == [[[[Text("...")]]]]
+    assert found["loop"] == [[[[Rest(1)]]]]
 
 
 def test_the_changes_of_an_integer_are_listed():

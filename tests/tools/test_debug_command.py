@@ -1,5 +1,7 @@
 """`lanescope debug` with its commands on standard input."""
 
+import gzip
+
 import pytest
 from lanescope.tools.cli import app
 from typer.testing import CliRunner
@@ -68,6 +70,22 @@ def test_a_failed_kernel_opens_where_it_stopped(debug, script, ending, message):
     assert f"add at script.py:8  {ending}" in output
     assert "total[3] = 4.0" in output
     assert "y = 0.0 0.0 0.0 0.0" in output
+
+
+def test_a_call_of_breakpoint_is_passed_over(debug, script):
+    output = debug("continue\nprint y\n", script(ADD.format("breakpoint(); breakpoint()")))
+    assert output.count("Passing over breakpoint()") == 1
+    assert "y = 1.0 2.0 3.0 4.0" in output
+
+
+def test_a_trace_with_other_line_ends_and_spaces_in_its_name_opens(debug, tmp_path):
+    commands = "continue\nwhy out[1]\n"
+    live = debug(commands, "saxpy", "--save", "run.trace")
+    lines = gzip.decompress((tmp_path / "run.trace").read_bytes())
+    (tmp_path / "My Run.TRACE").write_bytes(gzip.compress(b"\xef\xbb\xbf" + (lines + b"\n").replace(b"\n", b"\r\n")))
+    assert debug(commands, "My Run.TRACE") == live.removeprefix("wrote run.trace\n")
+    (tmp_path / "unpacked.trace").write_bytes(lines)
+    assert "gzip-compressed" in debug(commands, "unpacked.trace", status=2)
 
 
 def test_choosing_among_the_runs_of_a_script(debug, script):

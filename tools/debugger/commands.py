@@ -19,7 +19,7 @@ from .formats import Format
 from .info import INFO
 from .language import COMMANDS, TOPICS, command_named, completed, help_on
 from .lines import line
-from .locations import file_named, locate
+from .locations import file_named, first_line_of, locate
 from .syntax import Expression
 
 COMMAND_NAMES = tuple(COMMANDS)
@@ -109,11 +109,15 @@ class Commands:
         )
 
     def _core(self, which: str) -> list[Text]:
+        before = self.debugger.position
         if which:
             self.debugger.core = None if which.lower() == "all" else whole_number(which)
         core = self.debugger.core
         following = "Following all cores" if core is None else f"Following core {core}"
-        return [line(f"{following}."), *self._place()]
+        went_back = " It has nothing more to run, so this is back at its last event." * (
+            self.debugger.position < before
+        )
+        return [line(f"{following}.{went_back}"), *self._place()]
 
     def _break(self, where: str) -> list[Text]:
         return _announced(self.debugger.break_at(where))
@@ -156,7 +160,12 @@ class Commands:
         return self._shown(expression, Format.parse(form))
 
     def _x(self, arguments: str) -> list[Text]:
-        return examine(self._cursor.scope(), *formatted(arguments), self.width)
+        form, expression = formatted(arguments)
+        if re.fullmatch(r"[0-9]*i", form.lower()):
+            if expression.text.lower() != "$pc":
+                raise ValueError("only instructions that ran can be shown: `x/i $pc`, or `disassemble N` for event N")
+            return self._disassemble("")
+        return examine(self._cursor.scope(), form, expression, self.width)
 
     def _display(self, arguments: str) -> list[Text]:
         form, expression = formatted(arguments)
@@ -187,7 +196,10 @@ class Commands:
     def _list(self, where: str) -> list[Text]:
         """Without a line it goes on from the last listing, as in gdb."""
         file, first = self._listed or (self._cursor.file_in_view(), 0)
-        if where or not first:
+        if where and not where.rpartition(":")[2].isdecimal():
+            file, first = first_line_of(self._cursor.index, where)
+            first = max(first - reports.LINES_LISTED // 2, 1)
+        elif where or not first:
             name, _, number = where.rpartition(":")
             frames = self.debugger.frames
             middle = (
@@ -219,6 +231,9 @@ class Commands:
             if number
             else reports.place_lines(self.debugger) or self._backtrace("")
         )
+
+    def _echo(self, text: str) -> list[Text]:
+        return [line(each) for each in text.removesuffix("\\n").split("\\n")]
 
     def _help(self, word: str) -> list[Text]:
         return help_on(word)

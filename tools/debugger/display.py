@@ -6,6 +6,7 @@ import numpy as np
 from rich.text import Text
 
 from ...emulator.events import ACTIVE, CLAMPED, MASKED, TAIL, UNDEFINED
+from ...emulator.journal import Rest
 from ..lanes import MOST_LANES, lane_cells
 from .evaluator import Absent
 from .formats import Format, format_values
@@ -14,6 +15,7 @@ from .scope import Scope
 from .values import Described, Elements, Made, Stored, index_into
 
 _BRIEF_LANES = 8
+_BRIEF_FIELDS = 4
 _MARKS = {
     MASKED: "[x] is masked off",
     TAIL: "| starts the tail",
@@ -27,8 +29,8 @@ def show(scope: Scope, name: str, value: Any, form: Format, width: int, most: in
     """What `print` prints. Lanes go on one line if they fit, and otherwise on lines that say which lane is first."""
     head: list[Piece] = [(name, "bold"), " = "]
     if isinstance(value, Described) and value.attributes:
-        fields = value.attributes.items()
-        return [line(*head, value.text), *(line(f"  .{key} = ", brief(scope, each, form)) for key, each in fields)]
+        fields = (("" if isinstance(each, Rest) else f".{key} = ", each) for key, each in value.attributes.items())
+        return [line(*head, value.text), *(line(f"  {key}", brief(scope, each, form)) for key, each in fields)]
     if form == _PLAIN and (address := _as_address(scope, value)):
         return [line(*head, address)]
     value = _retyped(scope, value, form)
@@ -72,7 +74,11 @@ def brief(scope: Scope, value: Any, form: Format = _PLAIN) -> str:
                 return f"&{address_of(scope, value)}  {text or '(no elements left)'}"
             return text
         case Described():
-            return value.text
+            plain = [f"{key}={each}" for key, each in value.attributes.items() if isinstance(each, int | float | str)]
+            more = " ..." * (0 < min(len(plain), _BRIEF_FIELDS) < len(value.attributes))
+            return f"{value.text}  {' '.join(plain[:_BRIEF_FIELDS])}{more}".rstrip()
+        case Rest():
+            return f"... {value.size:,} more"
         case list():
             return f"[{', '.join(brief(scope, each, form) for each in value)}]"
         case bool() | None:

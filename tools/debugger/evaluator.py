@@ -12,10 +12,9 @@ from ...emulator.events import ACTIVE, MASKED, TAIL
 from ...emulator.text import did_you_mean
 from .formats import ELEMENT_TYPES, element_type
 from .syntax import Expression, written
-from .values import Described, Elements, Made, Stored, index_into, moved
+from .values import Described, Elements, Made, Stored, index_into, length_of, moved
 
 _WIDEST_INTEGER = 4096
-_NO_VALUE = ("<optimised out>", "<undefined>")
 
 _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -98,8 +97,7 @@ class Evaluator:
             case ast.Attribute(owner, name):
                 return self._attribute(self._value(owner), written(ast.Name(name)), written(owner))
             case ast.Subscript(owner, index):
-                parts = index.elts if isinstance(index, ast.Tuple) else [index]
-                return index_into(self._indexable(owner), tuple(map(self._index, parts)), written(owner))
+                return self._item(self._indexable(owner), index, written(owner))
             case ast.Await(ast.Subscript(owner, index)):
                 return moved(self._pointer(owner), self._integer(index), written(node))
             case ast.Await(owner):
@@ -123,6 +121,12 @@ class Evaluator:
         if name not in attributes:
             raise Absent(f"`{text}` has no recorded attribute `{name}`{did_you_mean(name, attributes)}")
         return attributes[name]
+
+    def _item(self, owner: Any, index: ast.expr, text: str) -> Any:
+        if isinstance(owner, Described) and owner.attributes and not isinstance(index, ast.Slice | ast.Tuple):
+            return self._attribute(owner, str(_bare(self._read(self._value(index)))), text)
+        parts = index.elts if isinstance(index, ast.Tuple) else [index]
+        return index_into(owner, tuple(map(self._index, parts)), text)
 
     def _index(self, node: ast.expr) -> int | slice:
         if not isinstance(node, ast.Slice):
@@ -193,7 +197,7 @@ class Evaluator:
         if name not in FUNCTIONS:
             raise ValueError(f"there is no function `{name}`; there are {', '.join(FUNCTIONS)} and element types")
         if name == "len" and isinstance(argument, list | Stored):
-            return len(argument) if isinstance(argument, list) else argument.size
+            return length_of(argument) if isinstance(argument, list) else argument.size
         elements = self._elements(argument)
         if name in _OF_EACH:
             return self._apply(_OF_EACH[name], node, argument)
@@ -210,9 +214,11 @@ class Evaluator:
         """A lane of the result is undefined, masked or tail if that lane of an operand is."""
         read = [self._read(each) for each in operands]
         for each in read:
-            if isinstance(each, Described) and each.text in _NO_VALUE:
+            if isinstance(each, Described) and each.has_no_value:
                 raise Absent(f"`{written(node)}` uses a variable that is {each.text} here")
         is_equality = function in (operator.eq, operator.ne)
+        if is_equality and any(map(_is_summary, read)) and not any(each is None for each in read):
+            raise ValueError(f"`{written(node)}` compares a list or an object; compare its items")
         if not is_equality and not all(isinstance(each, Elements | int | float) for each in read):
             raise ValueError(f"`{written(node)}` needs numbers")
         try:
@@ -236,6 +242,8 @@ class Evaluator:
         value = self._read(value)
         if isinstance(value, Elements):
             return value
+        if isinstance(value, Described) and value.has_no_value:
+            raise Absent(f"that uses a variable that is {value.text} here")
         if not isinstance(value, int | float) or np.asarray(value).dtype.hasobject:
             raise ValueError("that needs lanes, elements or a number of at most 64 bits")
         return Elements.of(value)
@@ -244,7 +252,14 @@ class Evaluator:
         value = self._read(value)
         if isinstance(value, Elements):
             return bool(np.any(value.values.astype(bool) & (value.active if value.values.ndim else True)))
-        return bool(value)
+        if isinstance(value, Described) and value.has_no_value:
+            raise Absent(f"a variable of the condition is {value.text} here")
+        return bool(value.attributes) if isinstance(value, Described) and value.text == "<dict>" else bool(value)
+
+
+def _is_summary(value: Any) -> bool:
+    """Whether the recording of it may be the same as that of something different. An enum's member has its name."""
+    return isinstance(value, list) or (isinstance(value, Described) and value.text.startswith("<"))
 
 
 def _bare(value: Any) -> Any:

@@ -10,7 +10,7 @@ from .display import brief, show
 from .formats import Format
 from .instructions import operands_of
 from .lines import brief_place, line, paragraph
-from .reports import event_line, finding_lines
+from .reports import event_line, finding_lines, place_lines
 from .values import Made
 
 _MOST_EVENTS_NAMED = 5
@@ -53,7 +53,7 @@ def _registers(debugger: Debugger, width: int) -> list[Text]:
 def _memory(debugger: Debugger, _: int) -> list[Text]:
     scope, lines = cursor_of(debugger).scope(), []
     labels = [label for label in scope.labels.values() if not scope.is_register(label.space)]
-    for label in labels[:_MOST_LABELS]:
+    for label in sorted(labels, key=lambda label: (label.space, label.start))[:_MOST_LABELS]:
         memory, space = scope.stored_as(label), scope.replay.spaces[label.space]
         where = "global memory" if space.block is None else f"{space.name} from byte {label.start}"
         where = "a register" if label.kind == "register" else where
@@ -70,6 +70,10 @@ def _event(debugger: Debugger, width: int) -> list[Text]:
     for role, elements in operands_of(scope.replay, event.number):
         lines += show(scope, role, elements, Format(), width, _MOST_LANES)
     return lines
+
+
+def _frame(debugger: Debugger, _: int) -> list[Text]:
+    return place_lines(debugger) or [line("No function is running.")]
 
 
 def _cores(debugger: Debugger, _: int) -> list[Text]:
@@ -104,6 +108,7 @@ INFO: dict[str, Callable[[Debugger, int], list[Text]]] = {
     "registers": _registers,
     "memory": _memory,
     "event": _event,
+    "frame": _frame,
     "cores": _cores,
     "threads": _cores,
     "findings": _findings,

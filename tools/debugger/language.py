@@ -25,6 +25,7 @@ TOPICS = {
     "registers": "the state, and the registers of compiled code",
     "memory": "the arrays and buffers that can be printed by name",
     "event": "the next instruction with its operands and result",
+    "frame": "the line and the instruction that are about to run",
     "cores": "where each core is",
     "findings": "what was wrong, and at which events",
 }
@@ -48,14 +49,14 @@ An element type reads the same bytes another way: print/u8 x, print/x/i16 %7.
 [x] is masked off, | starts the tail, x*4 is four alike, x? is undefined, x! did not fit.
 See also `help expressions`."""
 _EXAMINE = """\
-  x/8 p, x/4fw $a1, x/16xb &y[3], x/s $a0
+  x/8 p, x/4fw $a1, x/16xb &y[3], x/s $a0, x/i $pc
 A count, a format as for print or s for a string, and a size: b, h, w or g for 1, 2, 4 or 8 bytes."""
 _WHY = """\
   why y[3], why vx[0], why %7[2], why v8[1]
 Given several elements, it follows the first that is undefined, or else the first.
 Loops and wide reductions are folded. why/200 allows 200 lines and folds only what does not fit."""
 _EXPRESSIONS = f"""\
-  n, vx, self.tile      variables of the chosen frame
+  n, vx, self.tile      variables of the chosen frame; a dictionary's items too: tiling["rows"]
   x, ::x                an array or a buffer; with :: the whole of it, though a variable has its name
   %7                    the result of event 7
   vl, a0, v8, $vl       machine state and registers; with $ even if a variable has the name
@@ -99,12 +100,13 @@ COMMANDS = {
         "Show locals, state, breakpoints and more.",
         "\n".join(f"  {name:13}{text}" for name, text in TOPICS.items()),
     ),
-    "list": Command("[[FILE:]LINE]", ("l",), "Show the source."),
+    "list": Command("[[FILE:]LINE|FUNCTION]", ("l",), "Show the source."),
     "disassemble": Command("[N]", ("disas", "events"), "Show the instructions around here, or around event N."),
     "backtrace": Command("", ("bt", "where"), "Show the call stack."),
     "up": Command("[N]", (), "Choose the caller's frame."),
     "down": Command("[N]", (), "Choose the called frame."),
     "frame": Command("[N]", ("f",), "Choose frame N, or show where the run is."),
+    "echo": Command("[TEXT]", (), "Print the text, to label a script's output."),
     "help": Command("[COMMAND]", ("h", "?"), "Explain a command, or `expressions`."),
     "quit": Command("", ("q", "exit"), "Leave."),
 }
@@ -112,6 +114,8 @@ _REFUSED = {
     **dict.fromkeys(("set", "call", "return"), "a recorded run can be looked at but not changed"),
     **dict.fromkeys(("rwatch", "awatch"), "`watch` stops at writes, and `break vle* if ...` at loads"),
     "condition": "give it when setting the breakpoint, as in `break vfadd if vl < 8`",
+    **dict.fromkeys(("whatis", "ptype"), "`print` gives the type after the value"),
+    "printf": "`print` shows a value, and `echo` a text",
     "ignore": "`continue N` passes over N - 1 stops",
     "record": "the whole run has been recorded already, so `back` just works",
 }

@@ -49,6 +49,15 @@ def file_named(index: Index, ending: str) -> str:
             raise ValueError(f"{ending} could be {' or '.join(several)}")
 
 
+def first_line_of(index: Index, function: str) -> tuple[str, int]:
+    """The file and the line of the function's first instruction."""
+    frames = [each for stack in index.stacks for each in stack]
+    for name, site in frames:
+        if _ends_with(name.lower(), function.lower()):
+            return index.replay.sites[site][:2]
+    raise ValueError(f"no function called `{function}` ran{did_you_mean(function, {name for name, _ in frames})}")
+
+
 def _finding(index: Index, code: str) -> Location:
     findings = index.replay.run.findings
     chosen = [

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from ...emulator.journal import Area, Frame, Label, Place, Record, Text, Value
+from ...emulator.journal import Area, Frame, Label, Place, Record, Rest, Text, Value
 from ...emulator.text import did_you_mean
 from .compiled import as_written, numbered_register, pointer_to
 from .evaluator import Absent, Evaluator
@@ -19,6 +19,7 @@ from .values import Described, Elements, Made, Stored, shown_type
 _COLUMNS = {"$core": "core", "$block": "block", "$cycle": "start"}
 BUILT_IN = ("$event", "$line", *_COLUMNS)
 _MISSING = object()
+_ELSEWHERE = "; it exists at other points of the run"
 
 
 class Scope:
@@ -113,7 +114,7 @@ class Scope:
             values = np.array(value.values)
             return values if values.ndim else values.item() if values.dtype.kind in "iubO" else values[()]
         if isinstance(value, list):
-            return [self.plain(each) for each in value]
+            return [... if isinstance(each, Rest) else self.plain(each) for each in value]
         return value.text if isinstance(value, Described) else value
 
     def is_register(self, space: int) -> bool:
@@ -192,7 +193,8 @@ class Scope:
 
     def _why_absent(self, name: str) -> str:
         if self.index.history.spellings(name):
-            return "; it exists at other points of the run"
+            has_returned = not self.frames and self.position == len(self.replay)
+            return ": the kernel has returned, and `back` steps into it" if has_returned else _ELSEWHERE
         return f"; see `info locals`{', `info registers`' * self.index.is_compiled} and `info memory`"
 
     def _result(self, name: str) -> Made:

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import typer
 from attrs import evolve
@@ -21,13 +22,14 @@ from .debugger import Debugger
 
 PROMPT = "(lanescope) "
 _PATIENCE = 3.0
+_STILL_RECORDING = "Still recording. Ctrl-C opens the debugger where the kernel is, and --step-limit N ends it sooner."
 _SCRIPT_WIDTH = 120
 _MOST_RUNS_LISTED = 20
 
 
 def record_target(request: Request) -> Outcome:
     """Ctrl-C ends the recording, and leaves what there is of it."""
-    notice = threading.Timer(_PATIENCE, complain, ["Still recording. Ctrl-C opens the debugger where the kernel is."])
+    notice = threading.Timer(_PATIENCE, complain, [_STILL_RECORDING])
     notice.daemon = True
     notice.start()
     try:
@@ -53,14 +55,16 @@ def record_target(request: Request) -> Outcome:
 
 @contextmanager
 def _commands_kept_back() -> Iterator[None]:
-    """A target that reads its standard input must not swallow the commands."""
-    commands = sys.stdin
+    """A target that reads its standard input must not swallow the commands, and pdb would find none to read."""
+    commands, hook = sys.stdin, sys.breakpointhook
     if commands is not None and not commands.isatty():
         sys.stdin = io.TextIOWrapper(io.BytesIO())
+        say_once = cache(lambda: complain("Passing over breakpoint(): standard input holds this debugger's commands."))
+        sys.breakpointhook = lambda *_, **__: say_once()
     try:
         yield
     finally:
-        sys.stdin = commands
+        sys.stdin, sys.breakpointhook = commands, hook
 
 
 def choose_run(outcome: Outcome, number: int | None, may_ask: bool) -> Run:

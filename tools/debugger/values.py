@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from ...emulator.dtypes import dtype_named
 from ...emulator.events import ACTIVE, ORDINARY, UNDEFINED
-from ...emulator.journal import Area
+from ...emulator.journal import Area, Rest
 
 
 @frozen(eq=False)
@@ -124,6 +124,22 @@ class Described:
     text: str
     attributes: Mapping[str, Any]
 
+    @property
+    def has_no_value(self) -> bool:
+        return self.text in ("<optimised out>", "<undefined>")
+
+
+def length_of(items: list[Any]) -> int:
+    """Of the list that the kernel had, of which the recording may hold only the start."""
+    return len(items) - 1 + items[-1].size if items and isinstance(items[-1], Rest) else len(items)
+
+
+def lacking(value: Described, text: str) -> str:
+    """Why nothing can be taken out of an object."""
+    if value.text == "<optimised out>":
+        return f"`{text}` is optimised out here: look in `info registers`, or compile with -O0"
+    return f"`{text}` is {value.text}, and the recording holds no more of it than `print {text}` shows"
+
 
 def index_into(value: Any, index: tuple[int | slice, ...], text: str) -> Any:
     """`value[index]`, where `text` is how the user wrote `value`."""
@@ -140,8 +156,19 @@ def index_into(value: Any, index: tuple[int | slice, ...], text: str) -> Any:
         case Elements():
             return value.pick(_checked(index, value.values.shape, text))
         case list():
-            return value[_checked(index, (len(value),), text)[0]]
+            return _index_list(value, _checked(index, (length_of(value),), text)[0], text)
+        case Described():
+            raise ValueError(lacking(value, text))
     raise ValueError(f"`{text}` has no elements")
+
+
+def _index_list(items: list[Any], index: int | slice, text: str) -> Any:
+    kept = [each for each in items if not isinstance(each, Rest)]
+    chosen = range(length_of(items))[index]
+    ends = [chosen] if isinstance(chosen, int) else [*chosen[:1], *chosen[-1:]]
+    if any(each >= len(kept) for each in ends):
+        raise ValueError(f"only the first {len(kept)} of the {length_of(items):,} items of `{text}` were recorded")
+    return kept[chosen] if isinstance(chosen, int) else [kept[each] for each in chosen]
 
 
 def moved(pointer: Stored, count: int, text: str) -> Stored:

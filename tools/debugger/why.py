@@ -8,7 +8,7 @@ from .formats import format_values
 from .origins import Cell, Lane, Node, Origins
 from .syntax import Expression
 from .tree import Tree
-from .values import Made, Stored
+from .values import Described, Made, Stored, lacking
 from .words import Words
 
 MOST_LINES = 100_000
@@ -30,6 +30,8 @@ class Explainer:
     def expression(self, expression: Expression) -> Cause:
         scope = self._cursor.scope()
         value = scope.evaluate(expression)
+        if isinstance(value, Described) and value.has_no_value:
+            raise ValueError(lacking(value, expression.text))
         if not isinstance(value, Made | Stored):
             raise ValueError(f"`{expression.text}` is no lane or element, such as y[3], vx[0] or %7[2]")
         elements = scope.read(value).flattened()
