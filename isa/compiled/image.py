@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .elf.debug_info import DebugInfo
 
 MISSING_SECTION = ".missing"  # Holds a stand-in for each name that nothing defines.
+RED_ZONE = 256  # A symbol this much larger than its variable ends in bytes that belong to nothing.
 
 
 class Segment(NamedTuple):

@@ -78,7 +78,7 @@ class Program:
         return Main(self.image, surroundings, stdin.encode() if isinstance(stdin, str) else stdin)
 
     def __repr__(self) -> str:
-        return f"<Program {self.image.name}{self._listing()}>"
+        return f"<Program {self.image.name}{self._listing(': ')}>"
 
     @property
     def _has_start(self) -> bool:
@@ -153,11 +153,11 @@ class Program:
         hint = f"; did you mean {' or '.join(inner)}?" if inner else did_you_mean(name, self)
         return f"{image.name} has no function `{name}`{hint or self._listing()}"
 
-    def _listing(self) -> str:
+    def _listing(self, opening: str = ", only ") -> str:
         names = list(self)
-        return f", only {', '.join(names[:_MOST_NAMES_SHOWN])}{', ...' * (len(names) > _MOST_NAMES_SHOWN)}" * bool(
-            names
-        )
+        if len(names) > _MOST_NAMES_SHOWN:
+            names[_MOST_NAMES_SHOWN:] = ["..."]
+        return opening + ", ".join(names) if names else ""
 
 
 def _key(name: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from ...emulator.dtypes import name_of
 from ...emulator.journal import Journal, Local, Place, Record, Text
 from ...emulator.timing.scoreboard import FIRST_F
-from .calling.results import bit_field
+from .calling.results import bit_field, pointed_into
 from .elf.c_types import CType
 from .elf.locations import Location, Variable, evaluate
 from .hart import Hart
@@ -169,7 +169,7 @@ class Variables:
 
     def _place(self, address: int, dtype: np.dtype | str | None, size: int) -> Local:
         """Without a `size`, it reaches to the end of its buffer."""
-        region = self._hart.memory.region_at(address) or self._hart.memory.region_at(address - 1)
+        region = pointed_into(self._hart.memory, address)
         if region is None:
             return Text(hex(address))
         buffer = region.buffer

@@ -13,6 +13,7 @@ from ..image import Image
 from ..scalar.arithmetic import box, signed
 from ..scalar.registers import NAMES, SP
 from ..system.process import Process
+from . import assembly
 from .arguments import ANY_POINTER, REGISTER, ArgumentError, Packer, type_given
 from .convention import WORD, Convention, Piece, Placement
 from .layouts import meaningful_bits
@@ -53,11 +54,15 @@ class Call:
             self._result_address = self._packer.copy("result", bytes(self._result.size))
             self._add(ANY_POINTER, self._convention.place(ANY_POINTER), self._result_address.to_bytes(WORD, "little"))
         named = len(target.signature.parameters if target.signature else args)
+        floats: dict[int, tuple[str, int]] = {}
         for index, ((name, kind), value) in enumerate(zip(self.parameters, args, strict=True)):
             data, placement = self._packer.pack(name, kind, value), self._convention.place(kind, index < named)
             if placement.is_indirect:
                 kind, data = ANY_POINTER, self._packer.copy(name, data).to_bytes(WORD, "little")
             self._add(kind, placement, data)
+            floats |= {at: (name, 8 * size) for _, size, at, _ in placement.pieces if at and at >= FIRST_F}
+        if target.signature is None:
+            assembly.check_float_widths(image, target.address, floats)
 
     def _add(self, kind: CType, placement: Placement, data: bytes) -> None:
         for piece in placement.pieces:
@@ -79,7 +84,12 @@ class Call:
                 hart.memory.write(sp + piece.slot, value.to_bytes(WORD, "little"), "an argument")
             else:
                 hart.write(piece.register, value, dtype=f"float{8 * piece.size}" * (piece.register >= FIRST_F))
+        if self._target.signature is None:
+            assembly.fill_other_registers(hart, {piece.register for piece, _ in self._pieces})
+        saved = assembly.saved_registers(hart)
         process.call(hart, self._target.address)
+        if self._target.signature is None:
+            assembly.check_restored(hart, self._target.name, saved)
         return None if self._result.kind == "void" else unpack(self._result, self._result_bytes(hart), hart.memory)
 
     def _result_bytes(self, hart: Hart) -> bytes:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..elf.c_types import CType
 from ..scalar.registers import A0, FA0
+from .arguments import ArgumentError
 
 WORD = 8
 _REGISTERS = 8
@@ -41,6 +42,10 @@ class Convention:
         is_eligible = all(each.kind in ("float", "integer", "bool") and size <= WORD for _, size, each in fields)
         has_room = floats <= len(self._floats) and len(fields) - floats <= len(self._integers)
         if floats and len(fields) <= 2 and is_eligible and has_room:
+            if fields[0][0] + fields[0][2].size > fields[-1][0] > fields[0][0]:
+                raise ArgumentError(
+                    f"a float shares a bit field's word in {kind.name}, and compilers differ on passing that"
+                )
             pools = [self._floats if each.kind == "float" else self._integers for _, _, each in fields]
             return Placement([Piece(*each[:2], pool.pop(0)) for each, pool in zip(fields, pools, strict=True)], False)
         if kind.size > 2 * WORD or kind.is_indirect:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....emulator.pointers import Pointer
 from ..elf.c_types import CType
-from ..memory import GuestMemory
+from ..memory import GuestMemory, Region
 from .layouts import dtype_for
 
 
@@ -20,13 +20,9 @@ def unpack(kind: CType, data: bytes, memory: GuestMemory) -> Any:
     """Integers are Python's, floats and structs NumPy's. A struct that NumPy cannot describe is a dictionary."""
     if kind.kind in ("integer", "bool", "pointer"):
         number = int.from_bytes(data, "little", signed=kind.is_signed)
-        return (
-            _pointer(kind, number, memory)
-            if kind.kind == "pointer"
-            else bool(number)
-            if kind.kind == "bool"
-            else number
-        )
+        if kind.kind == "pointer":
+            return _pointer(kind, number, memory)
+        return bool(number) if kind.kind == "bool" else number
     if kind.kind == "array":
         size = kind.target.size
         return [unpack(kind.target, data[index * size :][:size], memory) for index in range(kind.length)]
@@ -47,9 +43,15 @@ def bit_field(data: bytes, bits: range, is_signed: bool) -> int:
     return number - (1 << len(bits)) if is_signed and number >> len(bits) - 1 else number
 
 
+def pointed_into(memory: GuestMemory, address: int) -> Region | None:
+    """A pointer just past an array belongs to it, unless another starts there."""
+    here, before = memory.region_at(address), memory.region_at(address - 1)
+    return before if here is None or (before and before.end == address > here.address) else here
+
+
 def _pointer(kind: CType, address: int, memory: GuestMemory) -> Pointer | int | None:
     """One that points to no memory stays a number."""
-    region = address and (memory.region_at(address) or memory.region_at(address - 1))
+    region = address and pointed_into(memory, address)
     if not region:
         return address or None
     dtype = dtype_for(kind.target.element) if kind.target.element.size else None

@@ -11,6 +11,7 @@ from elftools.elf.elffile import ELFFile
 
 from ..image import Segment, Symbol
 from ..suffixes import ELF_MAGIC
+from .symbols import symbols_in
 
 MOST_STATIC_BYTES = 1 << 30
 HIGHEST_ADDRESS = 1 << 32  # Argument arrays, the heap and the stack lie above.
@@ -75,21 +76,11 @@ def read_layout(data: bytes, name: str) -> Layout:
         )
 
 
-def names_in(data: bytes) -> set[str]:
-    """All that a program defines. Linking makes some global names local."""
-    return {symbol.name for symbol in _symbol_table(ELFFile(io.BytesIO(data))) if symbol["st_shndx"] != "SHN_UNDEF"}
-
-
 def linkage_of(data: bytes) -> tuple[set[str], set[str]]:
     """The global names that an object file defines, and those that it needs from elsewhere."""
-    defined, needed = set[str](), set[str]()
-    for symbol in _symbol_table(ELFFile(io.BytesIO(data))):
-        binding = symbol["st_info"]["bind"]
-        if symbol["st_shndx"] != "SHN_UNDEF" and binding != "STB_LOCAL":
-            defined.add(symbol.name)
-        elif symbol["st_shndx"] == "SHN_UNDEF" and binding == "STB_GLOBAL":
-            needed.add(symbol.name)
-    return defined, needed
+    symbols = list(symbols_in(ELFFile(io.BytesIO(data))))
+    defined = {each.name for each in symbols if each.section and each.binding != "local"}
+    return defined, {each.name for each in symbols if not each.section and each.binding == "global"}
 
 
 def _check_kind(elf: ELFFile, size: int) -> None:
@@ -127,28 +118,18 @@ def _check_addresses(segments: tuple[Segment, ...]) -> None:
         raise Refusal(f"is linked at {segments[-1].address:#x}; a program must lie below {HIGHEST_ADDRESS:#x}")
 
 
-def _symbol_table(elf: ELFFile) -> Iterator[Any]:
-    tables: Any = elf.iter_sections("SHT_SYMTAB")
-    # Names with these beginnings are the assembler's own labels and marks.
-    return (each for table in tables for each in table.iter_symbols() if each.name[:2] not in ("", ".L", "$x", "$d"))
-
-
 def _symbols(elf: ELFFile) -> tuple[dict[str, int], tuple[Symbol, ...], tuple[Symbol, ...]]:
     code = {number for number, each in enumerate(elf.iter_sections()) if each["sh_flags"] & SH_FLAGS.SHF_EXECINSTR}
     addresses: dict[str, int] = {}
     functions, objects = list[Symbol](), list[Symbol]()
-    for entry in _symbol_table(elf):
-        kind, section = entry["st_info"]["type"], entry["st_shndx"]
-        if section == "SHN_UNDEF" or kind in ("STT_FILE", "STT_SECTION", "STT_TLS"):
-            continue
+    for entry in (each for each in symbols_in(elf) if each.section and each.kind != "thread"):
         # The linker makes hidden names local, but their functions keep the standard calling convention.
-        is_global = entry["st_info"]["bind"] != "STB_LOCAL" or entry["st_other"]["visibility"] != "STV_DEFAULT"
-        symbol = Symbol(entry.name, entry["st_value"], entry["st_size"], is_global)
-        if is_global or symbol.name not in addresses:
+        symbol = Symbol(entry.name, entry.address, entry.size, entry.binding != "local" or entry.is_hidden)
+        if symbol.is_global or symbol.name not in addresses:
             addresses[symbol.name] = symbol.address
-        if kind == "STT_OBJECT":
+        if entry.kind == "object":
             objects.append(symbol)
-        elif section in code and (kind == "STT_FUNC" or is_global):
+        elif entry.section in code and (entry.kind == "function" or symbol.is_global):
             functions.append(symbol)
     return addresses, _by_address(functions), _by_address(objects)
 

@@ -10,6 +10,7 @@ import stat
 import sys
 from codecs import getincrementaldecoder
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,6 +49,7 @@ class Files:
         self._open: dict[int, io.FileIO | int] = {0: 0, 1: 1, 2: 2}
         self._decoders = {number: getincrementaldecoder("utf-8")("replace") for number in (1, 2)}
         self._refused: set[str] = set()
+        self._is_mid_line = False
 
     def is_stream(self, number: int) -> bool:
         if number not in self._open:
@@ -98,6 +100,10 @@ class Files:
     def close_all(self) -> None:
         for number in list(self._open):
             self.close(number)
+        # Where both streams go to one terminal or file, a report starts on a line of its own.
+        with suppress(OSError, ValueError, AttributeError):
+            if self._is_mid_line and os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno()):
+                print(file=sys.stderr)
 
     def read(self, number: int, size: int) -> bytes:
         if not self.is_stream(number):
@@ -120,6 +126,7 @@ class Files:
     def _print(self, number: int, data: bytes) -> None:
         """A notebook's streams take only text."""
         stream: Any = sys.stdout if number == 1 else sys.stderr
+        self._is_mid_line = not data.endswith(b"\n") if data else self._is_mid_line
         if hasattr(stream, "buffer"):
             stream.flush()
             stream.buffer.write(data)

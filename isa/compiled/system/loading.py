@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ....emulator.memory import Buffer
-from ..image import MISSING_SECTION, Image, Segment, Symbol
+from ..image import MISSING_SECTION, RED_ZONE, Image, Segment, Symbol
 from .calls import STACK_BYTES
 from .heap import PAGE
 
@@ -26,26 +26,38 @@ def missing_names(image: Image) -> list[Symbol]:
 
 
 def static_memory(image: Image) -> Iterator[Mapping]:
-    """The segments, and the user's variables as views of them. A missing name has no bytes, so reading it faults."""
-    missing = image.layout.sections.get(MISSING_SECTION) or range(0)
+    """The segments, in pieces. A variable with a red zone is a piece of its own, and a missing name has no bytes."""
+    sizes = {each.address: each.size for each in image.objects}
+    fenced = {
+        each.address: each for each in image.debug.variables if sizes.get(each.address) == each.type.size + RED_ZONE
+    }
+    holes = [range(address, address + sizes[address]) for address in fenced]
+    holes = sorted(filter(None, [*holes, image.layout.sections.get(MISSING_SECTION)]), key=lambda hole: hole.start)
     for segment in image.segments:
-        data = _contents(segment)
+        data, first = _contents(segment).data, segment.address
         name = "static_data" if segment.writable else "code" if segment.executable else "constants"
-        end = segment.address + segment.size
-        cut = segment.address <= missing.start < end and len(missing)
-        for first, last in [(segment.address, missing.start), (missing.stop, end)] if cut else [(segment.address, end)]:
-            part = data[first - segment.address : last - segment.address]
-            if part.size:
-                yield Buffer.of(np.frombuffer(part.data, np.uint8), name), first
+        end = first + segment.size
+        for hole in [*(each for each in holes if first <= each.start < each.stop <= end), range(end, end)]:
+            if first < hole.start:
+                yield (
+                    Buffer.of(
+                        np.frombuffer(data[first - segment.address : hole.start - segment.address], np.uint8), name
+                    ),
+                    first,
+                )
+            if hole and (variable := fenced.get(hole.start)):
+                part = data[hole.start - segment.address :][: variable.type.size]
+                yield Buffer.of(np.frombuffer(part, variable.type.element.dtype or np.uint8), variable.name), hole.start
+            first = hole.stop
     for each in missing_names(image):
         yield Buffer.of(np.zeros(0, np.uint8), f"{each.name}, which no source defines"), each.address
 
 
 def variables_in(image: Image, whole: Buffer, address: int) -> Iterator[Mapping]:
-    """The user's variables that lie in a segment, as views that give them their names and types."""
+    """The user's variables that lie in a piece of a segment, as views that give them their names and types."""
     for variable in image.debug.variables:
         start, kind = variable.address - address, variable.type
-        if kind.size and 0 <= start <= whole.bytes.size - kind.size:
+        if kind.size and variable.name != whole.name and 0 <= start <= whole.bytes.size - kind.size:
             view = whole.bytes[start : start + kind.size].view(kind.element.dtype or np.uint8)
             yield Buffer.of(view, variable.name), variable.address
 

@@ -9,7 +9,8 @@ from typing import Any, NoReturn
 import numpy as np
 from attrs import evolve
 
-from ....emulator.core import Core, current_state
+from ....emulator.core import Core, current_state, running_core
+from ....emulator.findings import UsageError
 from ....emulator.launch import Launch
 from ....emulator.memory import Buffer
 from ....emulator.sites import user_frame
@@ -182,6 +183,9 @@ def _refuse_missing(name: str, hart: Hart) -> NoReturn:
 @contextmanager
 def new_process(name: str, image: Image, surroundings: Surroundings) -> Iterator[Process]:
     """For the kernel `name`, on the running core."""
+    if running_core() is None:
+        help = f'give it to a machine: Machine("rvv").run(program["{name}"], ...)'
+        raise UsageError.here("bad-argument", f"the compiled function `{name}` was called outside a run", help)
     core = current_state(VectorState, f"the compiled function `{name}`").core
     caller: Any = user_frame(Core.execute.__code__)
     if caller is not None and not caller.f_globals.get("__name__", "").startswith(

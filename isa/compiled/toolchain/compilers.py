@@ -18,6 +18,9 @@ _BEFORE_ZVFH = "-march=rv64gcv_zfh_zba_zbb"  # gcc 13 and clang 16 know no more.
 _TARGET = "riscv64-linux-musl"
 # ziglang builds its libraries for each CPU and -O that it links with, so it is always given these.
 _LIBRARY_FLAGS = ("-target", _TARGET, "-mcpu=baseline_rv64", "-O2")
+# At -O0 clang's quick register allocator makes every tail undisturbed, which would hide reliance on agnostic lanes.
+_FOR_CLANG = ("-Qunused-arguments", "-mllvm", "-optimize-regalloc")
+_SEPARATE_GLOBALS = ("-mllvm", "-enable-global-merge=false")  # So that each can have bounds of its own.
 _QUIET_SECONDS = 10
 _SEARCH_PATHS = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
 
@@ -43,7 +46,7 @@ def find_compiler(name: str | None, flags: Sequence[str]) -> Compiler:
     if name is None:
         zig = _zig()
         headers = os.path.join(os.path.dirname(zig), "lib", "include")
-        return _with_zig_libraries((zig, "clang"), ("-isystem", headers, ARCHITECTURE))
+        return _with_zig_libraries((zig, "clang"), ("-isystem", headers, ARCHITECTURE, *_SEPARATE_GLOBALS))
     path = shutil.which(name)
     if path is None:
         raise BuildError(f"cannot find the compiler {name}")
@@ -52,7 +55,7 @@ def find_compiler(name: str | None, flags: Sequence[str]) -> Compiler:
             raise BuildError(f"{name} compiles for {machine}; name a clang, or a gcc such as riscv64-linux-gnu-gcc")
         return _with_own_libraries((path, "-mabi=lp64d"))
     if any(flag.startswith("--sysroot") for flag in flags):
-        return _with_own_libraries((path, "--target=riscv64-linux-gnu"))
+        return _with_own_libraries((path, "--target=riscv64-linux-gnu", *_FOR_CLANG))
     return _with_zig_libraries((path,), (_architecture((path, f"--target={_TARGET}")),))
 
 
@@ -116,7 +119,7 @@ def _with_zig_libraries(start: tuple[str, ...], flags: tuple[str, ...]) -> Compi
     c_headers = [word for each in folders if "libc" in each.split(os.sep)[-3:] for word in ("-idirafter", each)]
     cxx_headers = [word for each in folders if "libcxx" in each.split(os.sep)[-2] for word in ("-isystem", each)]
     settings = [f"-D{each}" for each in re.findall(r"-D \"?(_LIBC[PX]\w+(?:=[^\s\"]+)?)", words)]
-    start = (*start, f"--target={_TARGET}", "-fno-pie", "-nostdlibinc", "-Qunused-arguments", *c_headers)
+    start = (*start, f"--target={_TARGET}", "-fno-pie", "-nostdlibinc", *_FOR_CLANG, *c_headers)
     return Compiler(
         (*_identity(start[0]), *_identity(zig)),
         (*start, *flags),

@@ -51,7 +51,7 @@ def _compile(compiler: Compiler, path: str, language: str, flags: Sequence[str],
     start = compiler.cxx if language == "c++" else compiler.c
     flags = [flag for flag in flags if not is_for_the_linker(flag) and _suits(flag, language)]
     inputs = ["-include", path, "-"] if addition else [path]
-    command = [*start, "-O2", "-g", *flags, "-c", "-x", language, *inputs]
+    command = [*start, "-O2", "-g", "-fdata-sections", *flags, "-c", "-x", language, *inputs]
 
     def make() -> Product:
         began = time.time_ns()

@@ -5,22 +5,25 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..elf.layout import linkage_of, names_in
+from ..elf.layout import linkage_of
 from ..image import MISSING_SECTION
 from .cache import Product, cached, digest
-from .compilers import Compiler, run_tool
+from .compilers import BuildError, Compiler, run_tool
 from .compiling import assemble_text, compile_file, is_for_the_linker
+from .red_zones import with_red_zones
 
 _RUNTIME = Path(__file__).with_name("runtime")
 _RUNTIME_FLAGS = ("-march=rv64gc", "-g0", "-ffreestanding", "-fno-stack-protector")
 # C++ objects name these even if nothing is ever thrown or cast, and then they are never reached.
 _UNREACHED = re.compile(r"__gxx_personality|_Unwind_Resume|__cxa_(begin|end)_catch|_ZSt9terminatev|_ZTVN10__cxxabiv1")
 _OF_THE_CXX_LIBRARY = re.compile(r"_Z(T[A-Z])?N?K?S[a-z]|_ZT[IS]P?K?[a-z]$|_Z[nd][wal]|__cxa_|__dynamic_cast")
+_MAYBE_STD = re.compile(r"S[tabsiod]|__gnu_cxx|__cxxabiv1|^_Z[ndT]")
+_UNDEFINED = re.compile(r"undefined (?:symbol: |reference to `)([\w.$]+)")
 _FIRST_LINK = "Building the {} library for RISC-V. This takes a few minutes, the first time only"
 
 
 def link(compiler: Compiler, objects: list[bytes], flags: Sequence[str]) -> Product:
-    """A name that nothing defines gets a place in `MISSING_SECTION`, so it is an error only if it is reached."""
+    """Without a `main`, a name that nothing defines goes in `MISSING_SECTION`, and is an error only if reached."""
     flags = [flag for flag in flags if flag not in ("-lm", "-lc", "-lstdc++", "-lc++", "-static")]
     if compiler.is_zig_linker:
         flags = [flag for flag in flags if is_for_the_linker(flag)]
@@ -28,9 +31,11 @@ def link(compiler: Compiler, objects: list[bytes], flags: Sequence[str]) -> Prod
     names_files = any(map(is_for_the_linker, flags))
 
     def make() -> Product:
-        return _link(compiler, objects, *runtime, flags)._replace(watched=None if names_files else {})
+        return _link(compiler, list(map(with_red_zones, objects)), *runtime, flags)._replace(
+            watched=None if names_files else {}
+        )
 
-    recipe = digest(Path(__file__).read_bytes())
+    recipe = [digest(path.read_bytes()) for path in sorted(Path(__file__).parent.glob("*.py"))]
     return cached((compiler, recipe, flags, [digest(each) for each in (*objects, *runtime)]), make)
 
 
@@ -38,14 +43,6 @@ def _link(compiler: Compiler, objects: list[bytes], cxx: bytes, bare: bytes, fla
     defined, needed = _linkage(objects)
     wanted = {name for name in needed - _linkage([cxx, bare])[0] if not _UNREACHED.match(name)}
     needs_cxx = any(map(_OF_THE_CXX_LIBRARY.match, wanted))
-    if "main" not in defined:
-        needed.add("main")
-
-    def attempt(command: Sequence[str], support: list[bytes], missing: set[str], libraries: Sequence[str]) -> Product:
-        table = assemble_text(compiler, _table_of_names(defined, missing)).data
-        slow = _FIRST_LINK.format("C++" if needs_cxx else "C") if compiler.is_zig_linker else ""
-        return _run_linker(command, [*objects, *support, table], [*flags, *libraries], slow)
-
     has_linker_flags = any(map(is_for_the_linker, flags))
     if not (needs_cxx or has_linker_flags or any(not name.startswith("_Z") for name in wanted)):
         command, support, libraries = compiler.link_alone, [cxx, bare], []
@@ -53,13 +50,20 @@ def _link(compiler: Compiler, objects: list[bytes], cxx: bytes, bare: bytes, fla
         command, support = (compiler.link_cxx, []) if needs_cxx else (compiler.link_c, [cxx])
         libraries = [*(["-lstdc++"] if needs_cxx and not compiler.is_zig_linker else []), "-lm"]
         libraries += ["-nostartfiles"] if "_start" in defined else []
-    if command is compiler.link_alone and compiler.is_zig_linker:
-        lenient = "--unresolved-symbols=ignore-all"
-    else:
-        lenient = "-Wl,-z,undefs" if compiler.is_zig_linker else "-Wl,--unresolved-symbols=ignore-all"
-    draft = attempt(command, support, needed & {"main"}, [*libraries, lenient])
-    missing = needed - names_in(draft.data) - {"__global_pointer$", "__dso_handle"}
-    return attempt(command, support, missing | (needed & {"main"}), libraries) if missing else draft
+    slow = _FIRST_LINK.format("C++" if needs_cxx else "C") if compiler.is_zig_linker else ""
+    may_lack = set() if {"main", "_start"} & defined else wanted
+    missing = {"main"} - defined | (set() if needs_cxx else set(filter(_UNREACHED.match, needed)))
+    if not has_linker_flags:  # The linker would name these as C++ spells them.
+        missing |= {name for name in may_lack if name.startswith("_Z") and not (needs_cxx and _MAYBE_STD.search(name))}
+    while True:
+        table = assemble_text(compiler, _table_of_names(defined, missing)).data
+        try:
+            return _run_linker(command, [*objects, *support, table], [*flags, *libraries], slow)
+        except BuildError as error:
+            named = may_lack.intersection(_UNDEFINED.findall(str(error)))
+            if named <= missing:
+                raise
+            missing |= named
 
 
 def _linkage(objects: Iterable[bytes]) -> tuple[set[str], set[str]]:
