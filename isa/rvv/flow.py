@@ -22,10 +22,10 @@ class Flow(Enum):
     CARRY = auto()  # An undefined bit spoils those above it in its lane, as in an integer sum or product.
     BITS = auto()  # Bits are moved or combined one by one, so a defined 0 can `and` an undefined bit away.
     STEERED = auto()  # As BITS, but the last operand is an index, a shift or a choice, and spoils its lane.
-    RUNNING = auto()  # As BITS, and each lane depends on which of the lanes before it are active.
+    RUNNING = auto()  # A count or search along a mask. Each lane depends on which of those before it are active.
     FIRST = auto()  # As RUNNING, and an undefined bit may be the first set one unless a defined one comes before.
     PACKED = auto()  # As BITS, but the last operand spoils everything that is packed from its lane on.
-    FOLDED = auto()  # Any active lane spoils the one result.
+    FOLDED = auto()  # Any active lane spoils the one result, or in a bitwise reduction or a sum some of its bits.
 
 
 def raw(lanes: np.ndarray) -> np.ndarray:
@@ -51,7 +51,8 @@ def propagate(
     planes: Planes = {}
     if flow is Flow.CARRY:
         for origin, bits in (plane for source in sources for plane in source.items()):
-            add_plane(planes, origin, _in_active_lanes(step, bits | -bits))
+            widened = _in_active_lanes(step, bits).astype(raw(result).dtype)
+            add_plane(planes, origin, widened | -widened)
         return planes
     spoiling = sources if flow is Flow.LANE else sources[-1:] if flow is Flow.STEERED else []
     for source in spoiling:
@@ -64,6 +65,8 @@ def propagate(
     moved = sources[:1] if flow is Flow.PACKED else sources[: len(sources) - len(spoiling)]
     if any(moved):
         _by_trial(evaluate, operands, moved, planes)
+    if flow is Flow.RUNNING:  # A count may be anything between the two that were tried.
+        return {origin: whole_lanes(bits != 0, result) for origin, bits in planes.items()}
     return planes
 
 

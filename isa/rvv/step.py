@@ -56,7 +56,7 @@ class Step:
 
     def lane_numbers(self) -> np.ndarray:
         """The numbers of the active lanes."""
-        return np.arange(self.vl) if self.active is None else np.flatnonzero(self.active)
+        return np.arange(self.vl) if self.active is None else self.active.nonzero()[0]
 
     def active_part(self, lanes: np.ndarray) -> np.ndarray:
         return lanes[..., : self.vl] if self.active is None else lanes[..., : self.vl][..., self.active]

@@ -45,7 +45,8 @@ class Tracker:
     def of_scalar(self, evaluate: Evaluate, result: Lanes) -> Planes:
         """The planes of a scalar result, as one lane."""
         lane = as_lanes(result)
-        planes = propagate(Flow.BITS, evaluate, self._step, self._operands, self._sources, lane)
+        flow = Flow.RUNNING if self._prototype.base.is_mask else Flow.BITS
+        planes = propagate(flow, evaluate, self._step, self._operands, self._sources, lane)
         return planes | {origin: whole_lanes(np.ones(1, bool), lane) for origin in self._mask}
 
     def after_scalar(self, evaluate: Evaluate, result: Lanes) -> Lanes:
@@ -137,13 +138,20 @@ class Tracker:
 
     def _folded(self, result: np.ndarray) -> Planes:
         of_vs2, of_vs1 = self._sources
-        spoiled = whole_lanes(np.ones(1, bool), result)
-        planes = {origin: spoiled for origin, bits in of_vs1.items() if bits[0]}
+        planes = {origin: self._spoiled(bits[:1], result) for origin, bits in of_vs1.items() if bits[0]}
         for origin, bits in of_vs2.items():
             lanes = np.flatnonzero((bits[: self._vl] != 0) & (True if self._active is None else self._active))
             if lanes.size:
-                planes[self._passed_through(origin, f"took in {spans('lane', lanes)}, with vl = {self._vl}")] = spoiled
+                what = f"took in {spans('lane', lanes)}, with vl = {self._vl}"
+                add_plane(planes, self._passed_through(origin, what), self._spoiled(bits[lanes], result))
         return planes
+
+    def _spoiled(self, taken_in: np.ndarray, result: np.ndarray) -> np.ndarray:
+        """The bits of a reduction that depend on these undefined bits of its lanes."""
+        bits, mnemonic = np.bitwise_or.reduce(taken_in, keepdims=True), self._prototype.mnemonic
+        if mnemonic in ("vredand", "vredor", "vredxor"):
+            return bits
+        return bits | -bits if mnemonic == "vredsum" else whole_lanes(np.ones(1, bool), result)
 
     def _passed_through(self, origin: Origin, what: str) -> Origin:
         """The first reduction is the one worth naming."""

@@ -79,6 +79,15 @@ LOOP(padded_structs, int32_t, int32_t, struct { char c; int32_t x; short y; } s[
      for (int i = 0; i < 8; i++) t[i] = s[(i + n) % 8];
      for (int i = 0; i < 8; i++) out[i] = t[i].c + t[i].x + t[i].y)
 
+// Stack memory of which only some parts were written. The compiler may load and compute with the rest.
+#define OPAQUE(t) __asm__ volatile("" ::"r"(t) : "memory")
+LOOP(written_where_used, int32_t, int32_t, int32_t t[64]; for (int i = 0; i < 64; i++) if (a[i] > 0) t[i] = b[i];
+     OPAQUE(t); for (int i = 0; i < 64; i++) if (a[i] > 0 && t[i] > 5) out[i] = t[i] / 3)
+LOOP(unwritten_member, int32_t, int32_t, struct { int32_t x, y, z; } t[80]; EACH { t[i].x = a[i]; t[i].z = b[i]; }
+     OPAQUE(t); EACH out[i] = t[i].x * t[i].z)
+LOOP(bit_fields, int32_t, int32_t, struct { unsigned x : 3, y : 9; int z : 7; } t[80];
+     EACH { t[i].x = a[i]; t[i].z = b[i]; } OPAQUE(t); EACH out[i] = t[i].x * t[i].z)
+
 FIXED(three, float, float, 3, a[i] * b[2 - i])
 FIXED(seven, int16_t, int16_t, 7, MAX(a[i], b[i]))
 FIXED(alternate, int32_t, int32_t, 8, i % 2 ? a[i] + b[i] : a[i] - b[i])

@@ -82,15 +82,15 @@ def negate(vs2: Lanes) -> Lanes:
     return -vs2
 
 
-@define("vwadd", SIGNED, *WIDENING)
-@define("vwaddu", UNSIGNED, *WIDENING)
+@define("vwadd", SIGNED, *WIDENING, flow=Flow.CARRY)
+@define("vwaddu", UNSIGNED, *WIDENING, flow=Flow.CARRY)
 def widening_add(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Add at twice the width. In the w forms the first operand is wide already."""
     return step.extend(vs2) + step.extend(vs1)
 
 
-@define("vwsub", SIGNED, *WIDENING)
-@define("vwsubu", UNSIGNED, *WIDENING)
+@define("vwsub", SIGNED, *WIDENING, flow=Flow.CARRY)
+@define("vwsubu", UNSIGNED, *WIDENING, flow=Flow.CARRY)
 def widening_subtract(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Subtract at twice the width. In the w forms the first operand is wide already."""
     return step.extend(vs2) - step.extend(vs1)
@@ -262,42 +262,42 @@ def remainder(vs2: Lanes, vs1: Lanes) -> Lanes:
     return np.where(vs1 == 0, vs2, trunc_rem(vs2, vs1))
 
 
-@define("vwmul", SIGNED, WIDENING_VV, WIDENING_VX, cost="multiply")
-@define("vwmulu", UNSIGNED, WIDENING_VV, WIDENING_VX, cost="multiply")
-@define("vwmulsu", SIGNED, *WIDENING_BY_UNSIGNED, cost="multiply")
+@define("vwmul", SIGNED, WIDENING_VV, WIDENING_VX, cost="multiply", flow=Flow.CARRY)
+@define("vwmulu", UNSIGNED, WIDENING_VV, WIDENING_VX, cost="multiply", flow=Flow.CARRY)
+@define("vwmulsu", SIGNED, *WIDENING_BY_UNSIGNED, cost="multiply", flow=Flow.CARRY)
 def widening_multiply(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Multiply, and keep the whole product in a lane of twice the width."""
     return step.extend(vs2) * step.extend(vs1)
 
 
-@define("vmacc", INTEGERS, *ACCUMULATE, cost="multiply")
+@define("vmacc", INTEGERS, *ACCUMULATE, cost="multiply", flow=Flow.CARRY)
 def multiply_accumulate(vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """vs1 * vs2 + vd."""
     return vs1 * vs2 + vd
 
 
-@define("vnmsac", INTEGERS, *ACCUMULATE, cost="multiply")
+@define("vnmsac", INTEGERS, *ACCUMULATE, cost="multiply", flow=Flow.CARRY)
 def negated_multiply_accumulate(vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """-(vs1 * vs2) + vd."""
     return vd - vs1 * vs2
 
 
-@define("vmadd", INTEGERS, *ACCUMULATE, cost="multiply")
+@define("vmadd", INTEGERS, *ACCUMULATE, cost="multiply", flow=Flow.CARRY)
 def multiply_add(vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """vs1 * vd + vs2."""
     return vs1 * vd + vs2
 
 
-@define("vnmsub", INTEGERS, *ACCUMULATE, cost="multiply")
+@define("vnmsub", INTEGERS, *ACCUMULATE, cost="multiply", flow=Flow.CARRY)
 def negated_multiply_add(vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """-(vs1 * vd) + vs2."""
     return vs2 - vs1 * vd
 
 
-@define("vwmacc", SIGNED, *WIDENING_ACCUMULATE, cost="multiply")
-@define("vwmaccu", UNSIGNED, *WIDENING_ACCUMULATE, cost="multiply")
-@define("vwmaccsu", SIGNED, *ACCUMULATE_SIGNED_BY_UNSIGNED, cost="multiply")
-@define("vwmaccus", SIGNED, form("vx", wide, vd=wide, rs1=scalar(unsigned), vs2=same), cost="multiply")
+@define("vwmacc", SIGNED, *WIDENING_ACCUMULATE, cost="multiply", flow=Flow.CARRY)
+@define("vwmaccu", UNSIGNED, *WIDENING_ACCUMULATE, cost="multiply", flow=Flow.CARRY)
+@define("vwmaccsu", SIGNED, *ACCUMULATE_SIGNED_BY_UNSIGNED, cost="multiply", flow=Flow.CARRY)
+@define("vwmaccus", SIGNED, form("vx", wide, vd=wide, rs1=scalar(unsigned), vs2=same), cost="multiply", flow=Flow.CARRY)
 def widening_multiply_accumulate(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """vs1 * vs2 + vd, where vd and the product are twice as wide."""
     return step.extend(vs1) * step.extend(vs2) + vd
