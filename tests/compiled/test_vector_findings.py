@@ -159,6 +159,52 @@ def test_a_mask_may_be_moved_out_whole_if_its_tail_is_cleared(assemble):
     assert [each.code for each in run(program["f"], 0b111111).findings] == ["agnostic-tail"]
 
 
+@pytest.mark.parametrize(
+    ("code", "low_bits"),
+    [
+        ("vwaddu.vv v16, v8, v8", 6),
+        ("vwsub.vx v16, v8, a0", 4),
+        ("vwmulu.vv v16, v8, v8", 9),
+        ("vmv.v.i v16, 1; vmacc.vv v16, v8, v8", 10),
+        ("vredor.vs v16, v8, v8", 3),
+        ("vredxor.vs v16, v8, v8", 0),
+        ("vredsum.vs v16, v8, v8", 6),
+    ],
+)
+def test_arithmetic_on_a_mask_leaves_its_low_bits_defined(assemble, code, low_bits):
+    program = assemble(f"""
+        vsetivli zero, 4, e8, m1, ta, ma; vid.v v9; vmsleu.vi v8, v9, 1; vsetivli zero, 1, e8, m1, ta, ma
+        {code}; vmv.x.s t0, v16; and a0, a0, t0
+    """)
+    done = run(program["f"], 0b1111)
+    assert (done.result, list(done.findings)) == (low_bits, [])
+    assert [each.code for each in run(program["f"], 0b11111).findings] == ["agnostic-tail"]
+
+
+@pytest.mark.parametrize(
+    "count", ["vcpop.m a0, v0", "vfirst.m a0, v0", "viota.m v16, v0; vslidedown.vi v8, v16, 3; vmv.x.s a0, v8"]
+)
+@pytest.mark.parametrize("bit", [1, 2])
+def test_no_bit_of_a_count_over_a_tail_is_defined(assemble, count, bit):
+    program = assemble(f"""
+        vsetivli zero, 1, e8, m1, ta, ma; vmclr.m v0; vsetivli zero, 5, e8, m1, ta, ma
+        {count}; andi a0, a0, {bit}
+    """)
+    assert [each.code for each in run(program["f"]).findings] == ["agnostic-tail"]
+
+
+def test_a_policy_that_the_compiler_made_void_is_not_advised_again(compile_c):
+    program = compile_c("""
+        #include <riscv_vector.h>
+        void f(int16_t *out, const int32_t *x, long n) {
+          vint32m1_t v = __riscv_vle32_v_i32m1(x, 4);
+          __riscv_vse16(out, __riscv_vnsra_tu(__riscv_vlmul_trunc_i16mf2(__riscv_vreinterpret_i16m1(v)), v, 1, n), 4);
+        }
+    """)
+    [finding] = run(program["f"], np.zeros(4, np.int16), np.ones(4, np.int32), 3).findings
+    assert finding.code == "agnostic-tail" and "`tu` is void" in finding.help
+
+
 def test_a_register_that_was_never_written_is_named(assemble):
     [finding] = run(assemble("vsetivli zero, 4, e32, m1, ta, ma; vadd.vi v8, v9, 1; vse32.v v8, (a0)")["f"]).findings
     assert finding.code == "unwritten-data" and "v9" in finding.message

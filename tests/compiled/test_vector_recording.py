@@ -89,9 +89,8 @@ def test_a_load_into_slack_is_recorded(assemble):
 @pytest.mark.parametrize("record", ["events", "values"])
 def test_an_instruction_waits_only_for_the_registers_that_it_reads(assemble, record):
     def wait(policy, second):
-        program = assemble(
-            f"vsetivli zero, 8, e32, m2, {policy}, ma; vfdiv.vv v8, v2, v4; vsetivli zero, 4, e32, m1, {policy}, ma; {second}"
-        )
+        first = f"vsetivli zero, 8, e32, m2, {policy}, ma; vfdiv.vv v8, v2, v4"
+        program = assemble(f"{first}; vsetivli zero, 4, e32, m1, {policy}, ma; {second}")
         divide, _, later = run(program["f"], record, "spacemit-x60").trace[1:4]
         return later.start - divide.start
 

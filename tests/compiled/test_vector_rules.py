@@ -71,6 +71,18 @@ def test_an_illegal_instruction_says_which_rule_it_broke(illegal_program, number
     assert ILLEGAL[number][2] in " ".join([finding.message, *(each.message for each in finding.related)])
 
 
+def test_c_runs_where_the_compiler_reads_one_register_with_two_widths(compile_c):
+    program = compile_c("""
+        #include <riscv_vector.h>
+        long f(const int32_t *x) {
+          vint32m1_t v = __riscv_vle32_v_i32m1(x, 4);
+          return __riscv_vmv_x(__riscv_vwredsum(v, __riscv_vreinterpret_i64m1(v), 4));
+        }
+    """)
+    data = np.array([1, 2, 3, 4], np.int32)
+    assert Machine("rvv").run(program["f"], data).result == data.view(np.int64)[0] + data.sum()
+
+
 def test_only_whole_register_transfers_run_before_the_first_vsetvli(assemble):
     data = np.arange(32, dtype=np.uint8)
     program = assemble("vl1r.v v1, (a0); addi a0, a0, 16; vs1r.v v1, (a0)\nvid.v v1")

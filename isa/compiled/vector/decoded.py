@@ -10,13 +10,15 @@ from ...rvv.prototypes import Prototype
 from ...rvv.table import M
 from ...rvv.types import SIZE, CType, PointerType, VectorType, mask_type
 from .registers import Group, RegisterFile
-from .rules import IllegalError, Operand, check_registers, prototype_under
+from .rules import IllegalError, Operand, check_registers, check_source_widths, prototype_under
 from .scalars import ScalarOperand, scalar_of
 from .vtype import Vtype
 from .words import Word
 
 if TYPE_CHECKING:
     from ..hart import Hart
+
+_ASSEMBLY_SUFFIXES = (".s", ".asm")
 
 
 class Input(NamedTuple):
@@ -38,6 +40,8 @@ class Decoded:
         self.encoding = encoding
         self.vtype = vtype
         self.file = file
+        self.site = hart.core.site()
+        self.in_assembly = self.site.file.lower().endswith(_ASSEMBLY_SUFFIXES)
         prototype = encoding.example
         self.on_whole_registers = not prototype.instruction.has_intrinsic
         if not self.on_whole_registers:
@@ -62,6 +66,9 @@ class Decoded:
         result = prototype.result
         written = Operand("vd", word.field("vd"), result) if isinstance(result, VectorType) else None
         check_registers(prototype, written, sources)
+        # Clang and GCC break this rule for valid C, so the author of C cannot keep it. Their code is run as meant.
+        if self.in_assembly:
+            check_source_widths(sources)
 
         self.mask = Group(file, 0, mask_type(prototype.base.ratio)) if masked else None
         self.inputs = [self._input(field, *operand) for field, operand in zip(fields, operands, strict=True)]
@@ -76,6 +83,10 @@ class Decoded:
         self.keeps_tail = self.keeps_masked = False
         if vtype is not None and written is not None and not self.mixes_widths and not self.on_whole_registers:
             self.keeps_tail, self.keeps_masked = vtype.keeps_tail and not written.type.is_mask, vtype.keeps_masked
+
+    def loses_policy(self, policy: str) -> bool:
+        """Whether vtype asks for `tu` or `mu` in vain."""
+        return self.mixes_widths and self.vtype is not None and policy in self.vtype.policies
 
     def check_rounding_mode(self) -> None:
         if (frm := self.hart.state.frm) > Rounding.NEAREST_AWAY:

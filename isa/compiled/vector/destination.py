@@ -15,7 +15,6 @@ from .decoded import Decoded
 from .registers import Bits, Group, Marks
 
 LENGTHS_REMEMBERED = 64
-_ASSEMBLY_SUFFIXES = (".s", ".asm")
 
 
 class _Split(NamedTuple):
@@ -32,8 +31,7 @@ class Destination:
         self.keeps_tail, self.keeps_masked = decoded.keeps_tail, decoded.keeps_masked
         self._marks = group.file.marks
         self._numbers = slice(group.numbers.start, group.numbers.stop)
-        self._site = decoded.hart.core.site()
-        self._in_assembly = self._site.file.lower().endswith(_ASSEMBLY_SUFFIXES)
+        self._site, self._in_assembly = decoded.site, decoded.in_assembly
         self._split = lru_cache(LENGTHS_REMEMBERED)(self._split_at)
 
     def write(self, step: Step, result: np.ndarray, planes: Planes) -> None:
@@ -44,7 +42,14 @@ class Destination:
         if active is None and not planes and not self.keeps_tail:
             self._marks[self._numbers] = tails
             return
-        masked_off = [0] * len(body) if active is None else group.bits_of_lanes(~active)
+        written = body if active is None else group.bits_of_lanes(active)
+        masked_off = [bits ^ some for bits, some in zip(body, written, strict=True)]
+        if not (planes or self.keeps_tail or self.keeps_masked):
+            self._marks[self._numbers] = [
+                Marks(bits | tail.bits, ((self._masked_origin, bits), *tail.parts)) if bits else tail
+                for bits, tail in zip(masked_off, tails, strict=True)
+            ]
+            return
         arriving = [(origin, group.bits_of_plane(plane)) for origin, plane in planes.items()]
         if active is not None and not self.keeps_masked:
             arriving.append((self._masked_origin, masked_off))
@@ -102,5 +107,7 @@ class Destination:
             return f"with `{policy}` and a destination that overlaps no source of another width"
         if self._in_assembly:
             return f"with `{policy}` in the vsetvli before it"
+        if self._decoded.loses_policy(policy):
+            return f"by passing a `vd` that is no part of a source (`{policy}` is void where widths overlap, 5.2)"
         suffixes = "_mu or _tumu" if policy == "mu" else "_tum or _tumu" if self._decoded.mask else "_tu"
         return f"with the intrinsic's {suffixes} form, passing the value to keep as `vd`"

@@ -34,6 +34,7 @@ class Execution:
         self._hart, self._state, self._name = hart, hart.state, word.name
         self._shape, self._definition = instruction.shape, instruction.definition
         self._readers = [each.read for each in decoded.inputs]
+        self._groups = [each.group for each in decoded.inputs if each.group]
         self._scalars = [each.scalar.number for each in decoded.inputs if each.scalar]
         self._destination = decoded.destination and Destination(decoded, decoded.destination)
         self._type = decoded.destination.whole_type if decoded.destination else prototype.base
@@ -117,12 +118,10 @@ class Execution:
 
     def _in_active_lanes(self, step: Step) -> bool:
         """Code that stays under one mask never meets the lanes that it left agnostic, and need not be tracked."""
-        mask, active = self._decoded.mask, step.active
-        assert active is not None
-        groups = [each.group for each in self._decoded.inputs if each.group]
-        return (mask is not None and mask.has_marks_in(mask.bits_below(step.vl))) or any(
-            group.has_marks_in(group.bits_of_lanes(active)) for group in groups
-        )
+        assert step.active is not None
+        if self._marks[0].bits & (1 << step.vl) - 1:
+            return True
+        return any(group.has_marks_in(step.active) for group in self._groups)
 
     def _track(self, step: Step, operands: list[Any]) -> tuple[Tracker, list[Planes]]:
         decoded, sources = self._decoded, list[Planes]()

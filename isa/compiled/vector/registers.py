@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -115,17 +116,18 @@ class Group:
 
     def bits_of_lanes(self, chosen: np.ndarray) -> Bits:
         """`chosen` has a flag for each of the first lanes."""
-        if self._whole is None:
-            return self._split(np.packbits(chosen, bitorder="little"), 1)
-        return self._split(-chosen.astype(f"i{self._whole.itemsize}"), self._per_field) * self.type.fields
+        return _bits_of_flags(chosen.tobytes(), self.type.sew, self.file.size, self._per_field) * self.type.fields
 
     def bits_of_plane(self, plane: np.ndarray) -> Bits:
         """`plane` is like `whole_lanes`."""
-        return self._split(np.packbits(plane, bitorder="little") if self._whole is None else plane, len(self.numbers))
+        packed = np.packbits(plane, bitorder="little") if self._whole is None else plane
+        return _split(packed, self.file.size, len(self.numbers))
 
-    def has_marks_in(self, bits: Bits) -> bool:
-        marks = self.file.marks
-        return any(marks[number].bits & some for number, some in zip(self.numbers, bits, strict=True))
+    def has_marks_in(self, chosen: np.ndarray) -> bool:
+        marks, found = self.file.marks, 0
+        for number, bits in enumerate(self.bits_of_lanes(chosen), self.first):
+            found |= marks[number].bits & bits
+        return bool(found)
 
     def planes(self) -> Planes:
         """The undefined bits of `lanes`."""
@@ -147,6 +149,14 @@ class Group:
     def _typed(self, data: np.ndarray, dtype: np.dtype) -> np.ndarray:
         return data.view(dtype).reshape(self.whole_type.shape(self.file.vlen))
 
-    def _split(self, array: np.ndarray, registers: int) -> Bits:
-        data, size = array.tobytes(), self.file.size
-        return [int.from_bytes(data[start : start + size], "little") for start in range(0, registers * size, size)]
+
+@lru_cache(maxsize=8)  # Instructions in a row mostly run under one mask.
+def _bits_of_flags(flags: bytes, sew: int, size: int, registers: int) -> Bits:
+    chosen = np.frombuffer(flags, bool)
+    lanes = np.packbits(chosen, bitorder="little") if sew == 1 else -chosen.astype(f"i{sew // 8}")
+    return _split(lanes, size, registers)
+
+
+def _split(array: np.ndarray, size: int, registers: int) -> Bits:
+    data = array.tobytes()
+    return [int.from_bytes(data[start : start + size], "little") for start in range(0, registers * size, size)]

@@ -110,6 +110,9 @@ def check_registers(prototype: Prototype, destination: Operand | None, sources: 
         for source in sources:
             if source.field != "vd" and destination.overlaps(source):
                 _check_overlap(prototype, destination, source)
+
+
+def check_source_widths(sources: list[Operand]) -> None:
     for one, other in combinations(sources, 2):
         if one.overlaps(other) and one.type.sew != other.type.sew:
             rule = f"{one} and {other} read one register with two element widths, {one.type.sew} and {other.type.sew}"

@@ -44,8 +44,11 @@ class Transfer:
         lanes = step.lane_numbers()
         if not lanes.size:
             return np.empty(0, step.dtype)
+        low, high = self.span = self._span(step, lanes, operands)
+        region = self._memory.region_at(low, high - low, self._writing)
+        if region is not None and high <= region.end:
+            return self._through(region.buffer, operands[0] - region.address, step, operands)
         addresses = self._addresses(step, lanes, operands)
-        self.span = int(addresses.min()), int(addresses.max()) + self._lane_bits // 8
         if self._stops_at_fault and lanes[0] and self._memory.region_at(int(addresses[0])) is None:
             step.trim(int(lanes[0]))
             return np.empty(0, step.dtype)
@@ -88,6 +91,16 @@ class Transfer:
         if self._launch.access_log is not None and step.touched:
             self._launch.access_log.note(buffer, step.touched.bytes(), self._writing)
         return result
+
+    def _span(self, step: Step, lanes: np.ndarray, operands: list[Any]) -> Span:
+        size = self._lane_bits // 8
+        if self._offsets != "vs2":
+            stride = int(operands[1]) if self._offsets else size
+            low, high = sorted((operands[0] + stride * lanes.item(0), operands[0] + stride * lanes.item(-1)))
+            if low >= 0 and high < _ADDRESSES:
+                return low, high + size
+        addresses = self._addresses(step, lanes, operands)
+        return int(addresses.min()), int(addresses.max()) + size
 
     def _addresses(self, step: Step, lanes: np.ndarray, operands: list[Any]) -> np.ndarray:
         if self._offsets == "vs2":
