@@ -12,6 +12,7 @@ from lanescope.emulator import Run
 from lanescope.isa import rvv
 from lanescope.isa.compiled import build
 from tui_driver import LARGE, SMALL, doubled_run, driven, opened, record, relu_run
+from view_kernels import add, tiled_double
 
 DOCS = Path(__file__).parents[2] / "docs"
 SAXPY = """#include <riscv_vector.h>
@@ -32,10 +33,54 @@ async def test_lane_states_differ_without_colour(size):
         await user.press("s s s")
         assert "▶ %8 = vfmul.vf negative, vx, vx, 0.25 vl=6 e32 m2 ta,mu" in user.screen
         assert "vm negative 0 1 0 1 1 0 ░" in user.screen
-        assert "→%8[9.0]-2.5[11.0]-3.0-3.5[15.0]░" in user.screen.replace(" ", "")
-        assert user.line("→ %8").count("░nan?") == 2
+        assert "→scaled[9.0]-2.5[11.0]-3.0-3.5[15.0]░" in user.screen.replace(" ", "")
+        assert user.line("→ scaled").count("░?") == 2
         await user.press("x x")
-        assert "0xc0200000" in user.line("→ %8")
+        assert "0xc0200000" in user.line("→ scaled")
+
+
+def doubled_indices(x):
+    indices = rvv.vid_v_u32m8(3)
+    twice = rvv.vadd(indices, indices, 3)
+    rvv.vse32(x, twice, 3)
+
+
+@driven
+async def test_undefined_lanes_take_no_room_and_bands_are_whole():
+    async with opened(record(doubled_indices, np.zeros(3, np.uint32))) as user:
+        await user.press("s")
+        assert "lanes 0-15 of 32" in user.screen
+        assert user.screen.count("vs2 indices") == user.screen.count("→ twice") == 1
+        await user.press("x")
+        assert "░4294967295?" in user.line("→ twice")
+
+
+@driven
+async def test_a_remark_in_an_explanation_is_wrapped_and_not_cut():
+    async with opened(record(doubled_indices, np.zeros(3, np.uint32))) as user:
+        await user.press("right right right w")
+        *_, remark = user.debugger.why("%0[3]").walk()
+        assert len(remark.text) > 80
+        assert remark.text in " ".join(user.screen.replace("▐", "").split())
+
+
+@driven
+async def test_a_wait_does_not_hide_work_on_its_pipe():
+    x = np.zeros(4096, np.float16)
+    run = record(tiled_double, x, x.copy(), 1024, 4, chip="ascend910b")
+    busy = {cycle for e in run.trace if (e.name, e.pipe) == ("DataCopy", "MTE2") for cycle in range(e.start, e.end)}
+    async with opened(run, LARGE) as user:
+        [bars] = [strip.crop(6, 159) for strip in user.strips if strip.text.startswith(" MTE2 ")]
+        filled = sum(len(each.text) for each in bars if "▏" in each.text)
+        assert filled / bars.cell_length == pytest.approx(len(busy) / run.cycles, abs=0.04)
+
+
+@driven
+async def test_memory_shows_the_array_last_touched_however_the_place_was_reached():
+    async with opened(record(add, 4, *(np.full(4, value, np.float32) for value in (11, 22, 0)))) as user:
+        await user.press("4")
+        await user.command("goto 3")
+        assert "y[0]: 22.0" in user.screen
 
 
 @driven

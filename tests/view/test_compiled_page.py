@@ -34,6 +34,9 @@ def test_c_stands_beside_its_disassembly(show, tmp_path):
     assert page.text(".line.current") == "v = __riscv_vadd(v, v, vl); // </script>"
     assert "vadd.vv" in page.text(".line.current + .assembly.current")
     assert page.result() == ["16", "18", "20", "22", "24", "?", "?", "?"]
+    branch = next(event for event in run.trace if event.config["assembly"].startswith("c.b"))
+    page.scrub(branch.number)
+    assert page.text("#instruction .title") == branch.config["assembly"]
     page.press("End")
     assert page.array("x") == {index: str(2 * index) for index in range(13)}
 

@@ -5,9 +5,15 @@ import pytest
 from lanescope.emulator import Machine
 from lanescope.isa import ascendc as asc
 from lanescope.isa import rvv
+from lanescope.tools.targets import Request, open_target
 from view_kernels import overrun
 
 LEVELS = ["none", "events", "values"]
+RAISES = """
+from lanescope.emulator import Machine
+from lanescope.isa import rvv
+Machine("rvv").run(lambda: 1 // rvv.vsetvl_e8m1(0))
+"""
 
 
 @pytest.fixture
@@ -51,3 +57,11 @@ def test_a_result_stays_text(cell):
     text = '</pre></iframe><script>document.write("<img>")</script>'
     page = cell(Machine("rvv").run(lambda: text)._repr_html_())
     assert page.text("pre") == f"result: {text}"
+
+
+def test_a_run_that_raised_does_not_pass_for_a_clean_one(cell, tmp_path):
+    (tmp_path / "raises.py").write_text(RAISES)
+    request = Request(str(tmp_path / "raises.py"), words=[], machine={}, record="values", out=[], save=None, quiet=True)
+    page = cell(open_target(request).runs[0]._repr_html_())
+    assert "stopped by an exception" in page.text("p")
+    assert "ZeroDivisionError" in page.tab.frame_locator("iframe").locator(".alert.error").inner_text()

@@ -176,3 +176,20 @@ def test_nothing_sticks_out(show, width):
         page.scrub(position)
         assert page.each("html, #stage", "e.scrollWidth - e.clientWidth") == [0, 0]
         assert not any(page.each(".lane-line .cell", "e.scrollWidth > e.clientWidth + 2"))
+
+
+def test_arrows_leave_the_data_and_not_the_mask_that_chose_it(show):
+    def evens():
+        values = rvv.vadd(rvv.vid_v_u32m1(4), 10, 4)
+        rvv.vcompress(values, rvv.vmseq(rvv.vand(values, 1, 4), 0, 4), 4)
+
+    assert show(record(evens), "at=4").each("#lanes .cells", "e.dataset.role") == ["vs1", "vs2", "vd"]
+
+
+def test_of_many_locals_those_of_the_line_are_in_view(show):
+    def crowded(first, second, third, fourth, fifth, sixth, count):
+        rvv.vsetvl_e8m1(count)
+
+    page = show(record(crowded, *["a long word " * 4] * 6, 3))
+    pair, box = (page.tab.locator(each).bounding_box() for each in ('[data-name="count"]', "#locals"))
+    assert box["y"] < pair["y"] < pair["y"] + pair["height"] <= box["y"] + box["height"]

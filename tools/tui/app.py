@@ -259,6 +259,6 @@ class DebuggerApp(App[None], inherit_bindings=False):
 
 def _entries_of(cause: Cause, width: int) -> list[Entry]:
     return [
-        Entry(text, each.event, is_drawing=True)
+        Entry(text, each.event, is_drawing=each.value is not None or bool(each.how))
         for text, each in zip(tree_lines(cause, width), cause.walk(), strict=True)
     ]

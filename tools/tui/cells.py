@@ -17,10 +17,11 @@ LEGEND: list[Piece] = [
     (" masked  ", palette.QUIET),
     ("░░x", palette.TAIL),
     (" tail  ", palette.QUIET),
-    (" x?", palette.UNDEFINED),
+    (" ? ", palette.UNDEFINED),
     (" undefined", palette.QUIET),
 ]
 WORDS = {MASKED: "masked off", TAIL: "tail", UNUSED: "not used", UNDEFINED: "undefined", CLAMPED: "did not fit"}
+ADDRESS_REGISTERS = ("ra", "sp", "gp", "tp")  # Shown in hexadecimal.
 _MARKS = {UNDEFINED: "?", CLAMPED: "!"}
 _STYLES = {UNDEFINED: palette.UNDEFINED, CLAMPED: palette.CLAMPED}
 _SHORT, _ROOMY = 6, 7
@@ -33,6 +34,12 @@ def texts_of(values: np.ndarray, letter: str) -> list[str]:
     if letter or not is_float:
         return texts
     return [text if len(text) <= _SHORT else _rounded(float(text)) for text in texts]
+
+
+def lane_texts(values: np.ndarray, notes: np.ndarray, letter: str) -> list[str]:
+    """The short format leaves out what an undefined lane holds: its digits would widen every cell."""
+    texts = texts_of(values, letter)
+    return texts if letter else ["" if note == UNDEFINED else text for text, note in zip(texts, notes, strict=True)]
 
 
 def _rounded(number: float) -> str:
@@ -49,7 +56,7 @@ def marked(text: str, state: str, note: str) -> str:
 
 
 def widest(values: np.ndarray, states: np.ndarray, notes: np.ndarray, letter: str) -> int:
-    return max(map(len, map(marked, texts_of(values, letter), states, notes)), default=1)
+    return max(map(len, map(marked, lane_texts(values, notes, letter), states, notes)), default=1)
 
 
 def per_row(width: int, cell_width: int) -> int:

@@ -16,7 +16,7 @@ def sets_vl(event: Event) -> bool:
 
 
 def change_rows(replay: Replay, event: Event, width: int) -> list[Strip]:
-    before, after = (replay.state(event.number + later, event.block) for later in (0, 1))
+    before, after = ({"vill": 0} | replay.state(event.number + later, event.block) for later in (0, 1))
     changes = [
         row(
             (f"{name} ", palette.QUIET),

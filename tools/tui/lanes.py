@@ -39,6 +39,7 @@ class LanesPane(Pane):
         self._per_band = 1
         self._cell_width = 1
         self._margin = 0
+        self._in_view = range(0)
         self._on_screen: dict[int, tuple[int, int]] = {}  # For a row of the pane, its band and its operand.
 
     def follow(self) -> None:
@@ -55,7 +56,9 @@ class LanesPane(Pane):
             self._lane = 0
 
     def caption(self) -> str:
-        return cells.FORMATS[self.scene.letter] if self.scene.letter else ""
+        count, shown = max(map(len, self._operands), default=0), self._in_view
+        words = [f"lanes {shown.start}-{shown.stop - 1} of {count:,}"] if len(shown) < count else []
+        return ", ".join(words + [cells.FORMATS[self.scene.letter]] * bool(self.scene.letter))
 
     def move(self, across: int, down: int) -> None:
         if count := len(self._operands):
@@ -103,8 +106,9 @@ class LanesPane(Pane):
         return [call, *(row("  ") + each for each in flowed(settings, width - 2, gap=1))]
 
     def _bands(self, width: int, height: int, above: int) -> list[Strip]:
-        operands, letter = self._operands, self.scene.letter
+        operands = self._operands
         count, tall = max(map(len, operands)), len(operands) + 1
+        height -= height % tall if tall <= height else 0  # Operands without their result say nothing.
         names = [self._title_of(each) for each in operands]
         self._margin = min(max(map(len, [*names, self._band_name(count - 1)])), _WIDEST_NAME, width // 3)
         need = len(str(count - 1))
@@ -117,10 +121,12 @@ class LanesPane(Pane):
             first, stop = self._top // tall, min(-(-(self._top + height) // tall), bands)
             shown = slice(first * self._per_band, stop * self._per_band)
             need = max(
-                cells.widest(each.values[shown], each.states[shown], each.notes[shown], letter) for each in operands
+                cells.widest(each.values[shown], each.states[shown], each.notes[shown], self._letter_of(each))
+                for each in operands
             )
             if need <= self._cell_width:
                 break
+        self._in_view = range(shown.start, min(shown.stop, count))
         self._cell_width = cells.roomy(width - self._margin, self._per_band, self._cell_width)
         sources, rows = self._sources(), []
         for y, number in enumerate(range(self._top, min(self._top + height, bands * tall))):
@@ -142,11 +148,14 @@ class LanesPane(Pane):
             self._top = start + max(self._row + 2 - height, 0)
 
     def _title_of(self, operand: Operand) -> str:
-        if operand.access is None:
-            return f"→ {operand.name or 'result'}"
         value, dot, field = operand.name.partition(".")
+        if operand.access is None:
+            return f"→ {self.scene.variable_assigned or value or 'result'}{dot}{field}"
         name = self._names.get(value, value) + dot + field
         return name if operand.role in ("memory", name) else f"{operand.role} {name}"
+
+    def _letter_of(self, operand: Operand) -> str:
+        return self.scene.letter or "x" * (operand.name in cells.ADDRESS_REGISTERS)
 
     def _band_name(self, lane: int) -> str:
         assert self._effects is not None
@@ -165,7 +174,8 @@ class LanesPane(Pane):
         operand = self._operands[index]
         is_result = operand.access is None
         pieces: list[Piece] = [(padded(name, self._margin), f"bold {palette.GREEN}" if is_result else palette.BLUE)]
-        texts = cells.texts_of(operand.values[lanes.start : lanes.stop], self.scene.letter)
+        shown = slice(lanes.start, lanes.stop)
+        texts = cells.lane_texts(operand.values[shown], operand.notes[shown], self._letter_of(operand))
         for lane, text in zip(lanes, texts, strict=False):
             usual = palette.RESULT if is_result else palette.OPERAND
             text, style = cells.cell(text, operand.states[lane], operand.notes[lane], self._cell_width, usual)

@@ -48,7 +48,7 @@ def _heights(rows: int, own: str, pipes: int, output: int) -> dict[str, int]:
     is_tall = rows >= _TALL
     heights = {"output": min(max(rows // 10, _SHORTEST), rows), "pipes": min(pipes, rows // 5) * is_tall}
     rest = rows - sum(heights.values())
-    heights["lanes"], heights["memory"] = (rest // 3, rest // 4) if is_tall else ((rest + 1) // 2, 0)
+    heights["lanes"], heights["memory"] = (rest * 3 // 8, rest // 4) if is_tall else ((rest + 1) // 2, 0)
     heights["source"] = rest - heights["lanes"] - heights["memory"]
     least = {"pipes": 0, "source": max(rows // 6, 4), "memory": 0, "lanes": 0 if own == "output" else 8}
     for floor, kept in least.items():

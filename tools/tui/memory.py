@@ -1,7 +1,8 @@
 """One array, buffer or register file, as it is now, with what the next instruction will touch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 from textual.strip import Strip
@@ -27,6 +28,7 @@ _MEANINGS = {_READ: "to be read", _WRITE: "to be written", _WRITTEN: "just writt
 _UNDEFINED_STYLES = _STYLES | {" ": palette.TAIL, _READ: palette.UNDEFINED}
 _NAMES_EACH_SIDE = 12
 _NARROWEST_CELL = 4
+_NEARBY = 1000  # Instructions.
 
 
 class MemoryPane(Pane):
@@ -52,7 +54,7 @@ class MemoryPane(Pane):
         self._labels = _regions(scene)
         self._chosen = next((n for n, each in enumerate(self._labels) if each[:2] == was), 0)
         self._touched = _touched(scene)
-        for _, area in self._touched:
+        for area in chain((area for _, area in self._touched), () if self._is_pinned else _nearby(scene)):
             start = int(listed(area.starts)[0])
             holders = [
                 n
@@ -237,6 +239,16 @@ def _regions(scene: Scene) -> list[Label]:
                     Label("v0-v31", space.number, 0, space.size, next(iter(types), f"int{scope.state.get('sew', 8)}"))
                 )
     return labels
+
+
+def _nearby(scene: Scene) -> Iterator[Area]:
+    """What the last vector load or store touched, or else the next: for an instruction that touches no array."""
+    replay, first = scene.replay, max(scene.position - _NEARBY, 0)
+    is_access = np.array([each.pipe == "memory" for each in replay.operations], bool)
+    events = first + np.flatnonzero(is_access[replay.columns.operation[first : scene.position + _NEARBY]])
+    if events.size:
+        effects = replay.effects(int(events[max(events.searchsorted(scene.position) - 1, 0)]))
+        yield from (each.area for each in (*effects.writes, *effects.reads) if each.area and each.area.nbytes)
 
 
 def _touched(scene: Scene) -> list[tuple[str, Area]]:

@@ -4,17 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...emulator.events import Operation
 from ...emulator.findings import Finding
+from ...emulator.journal import Value
 from ...emulator.journal.effects import Effects
-from ...emulator.timing.pipes import PIPES
 from ..debugger.debugger import Debugger, cursor_of
-
-
-def only_waits(operation: Operation) -> bool:
-    """An AscendC call that names a hardware event, or no tensor at all, spends its cycles waiting."""
-    names_event = any(field.name == "event" for field in operation.fields)
-    return operation.pipe in PIPES and (names_event or all(field.kind != "place" for field in operation.fields))
+from ..waits import only_waits
 
 
 class Scene:
@@ -38,6 +32,13 @@ class Scene:
     @cached_property
     def effects(self) -> Effects | None:
         return None if self.event is None else self.replay.effects(self.position)
+
+    @cached_property
+    def variable_assigned(self) -> str | None:
+        """The variable that holds this instruction's result once it has run."""
+        frames = self.replay.frames(self.position + 1, self.block) if self.event and self.event.result else []
+        held = frames[0].locals.items() if frames else ()
+        return next((name for name, value in held if isinstance(value, Value) and value.event == self.position), None)
 
     @cached_property
     def findings(self) -> list[tuple[Finding, np.ndarray]]:

@@ -8,28 +8,43 @@ from textual.strip import Strip
 
 from ...emulator.journal import Replay
 from ...emulator.timing.pipes import PIPES
+from ..waits import only_waits
 from . import palette
 from .pane import Pane
 from .rows import Piece, padded, row
-from .scene import Scene, only_waits
+from .scene import Scene
 
 _TICK_COLUMNS = 12
 _EVENTS_IN_VIEW = 60
 
 
+class _Bars:
+    """Events in the order of their starts. They may overlap."""
+
+    def __init__(self, replay: Replay, events: np.ndarray) -> None:
+        self._events, self._starts, self._ends = events, replay.columns.start[events], replay.columns.end[events]
+        self._reach = np.maximum.accumulate(self._ends)
+
+    def occupants(self, edges: np.ndarray) -> np.ndarray:
+        """For the time between each two edges, the last event to start, or one that outlasts it, or else -1."""
+        if not self._events.size:
+            return np.full(edges.size - 1, -1)
+        last = self._starts.searchsorted(np.ceil(edges[1:]).astype(self._starts.dtype)) - 1
+        running = np.where(self._ends[last] > edges[:-1], last, self._reach.searchsorted(self._reach[last]))
+        return np.where((last >= 0) & (self._reach[last] > edges[:-1]), self._events[running], -1)
+
+
 class _Track(NamedTuple):
-    """One pipe of one core. `reach` is the latest end so far, which rises though ends need not."""
+    """One pipe of one core. A wait may begin while earlier work goes on, and must not hide it."""
 
     core: int
     pipe: str
-    events: np.ndarray
-    starts: np.ndarray
-    reach: np.ndarray
+    work: _Bars
+    waits: _Bars
 
     def occupants(self, edges: np.ndarray) -> np.ndarray:
-        """For the time between each two edges, the last event to have started if the pipe is busy, or else -1."""
-        last = self.starts.searchsorted(np.ceil(edges[1:]).astype(self.starts.dtype)) - 1
-        return np.where((last >= 0) & (self.reach[last] > edges[:-1]), self.events[last], -1)
+        work = self.work.occupants(edges)
+        return np.where(work >= 0, work, self.waits.occupants(edges))
 
 
 def _tracks_of(replay: Replay) -> list[_Track]:
@@ -41,11 +56,12 @@ def _tracks_of(replay: Replay) -> list[_Track]:
     track_of = columns.core[lasting].astype(np.int64) * len(pipes) + pipe_of[columns.operation[lasting]]
     order = np.lexsort((columns.start[lasting], track_of))
     numbers, firsts = np.unique(track_of[order], return_index=True)
+    is_wait = np.array([only_waits(operation) for operation in replay.operations], bool)
     tracks = []
     for number, events in zip(numbers.tolist(), np.split(lasting[order], firsts[1:]), strict=False):
         core, pipe = divmod(number, len(pipes))
-        reach = np.maximum.accumulate(columns.end[events])
-        tracks.append(_Track(core, pipes[pipe], events, columns.start[events], reach))
+        waits = is_wait[columns.operation[events]]
+        tracks.append(_Track(core, pipes[pipe], _Bars(replay, events[~waits]), _Bars(replay, events[waits])))
     return tracks
 
 
@@ -56,7 +72,7 @@ class TimelinePane(Pane):
     def __init__(self, key: str, scene: Scene) -> None:
         super().__init__(key, scene)
         self._tracks = _tracks_of(scene.replay)
-        self._total = max((int(track.reach[-1]) for track in self._tracks), default=1)
+        self._total = int(scene.replay.columns.end.max(initial=1))
         per_core = len(scene.replay) / max(len(scene.cores), 1)
         self._span = max(self._total * min(_EVENTS_IN_VIEW / max(per_core, 1), 1), 1.0)
         self._first = 0.0
@@ -120,7 +136,10 @@ class TimelinePane(Pane):
     def _occupants(self, track: _Track, edges: np.ndarray) -> np.ndarray:
         occupants, event = track.occupants(edges), self.scene.event
         if event and (event.core, event.pipe) == (track.core, track.pipe):
-            occupants[(edges[1:] > event.start) & (edges[:-1] < event.end)] = event.number
+            during = (edges[1:] > event.start) & (edges[:-1] < event.end)
+            if only_waits(event._operation):
+                during &= track.work.occupants(edges) < 0
+            occupants[during] = event.number
         return occupants
 
     def _axis(self, edges: np.ndarray) -> list[Piece]:

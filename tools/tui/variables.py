@@ -13,13 +13,13 @@ from ..debugger.causes import Cause
 from ..debugger.display import brief
 from ..debugger.formats import Format
 from . import palette
+from .cells import ADDRESS_REGISTERS
 from .pane import ListPane
 from .rows import flowed, padded, row
 from .scene import Scene
 
 _WIDEST_NAME = 18
 _MOST_FLOWED = 24
-_ADDRESSES = ("ra", "sp", "gp", "tp")
 
 
 def _brief(scene: Scene, value: Any, usual_letter: str = "") -> str:
@@ -91,7 +91,7 @@ class StatePane(ListPane):
     def _register_row(self, label: Label) -> Strip:
         extents = [each.extent() for each in self._written if each.space == label.space]
         is_new = any(low < label.start + label.size and label.start < high for low, high in extents)
-        text = _brief(self.scene, self.scene.scope.value_of(label), "x" * (label.name in _ADDRESSES))
+        text = _brief(self.scene, self.scene.scope.value_of(label), "x" * (label.name in ADDRESS_REGISTERS))
         return _item(label.name.ljust(4), text, is_new)
 
 

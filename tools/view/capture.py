@@ -8,7 +8,7 @@ from ...emulator import Event, Finding, Run
 from ...emulator.events import Field
 from ...emulator.journal import Frame, Local, Place, Record, Replay, Text, Value
 from ...emulator.journal.areas import element_bits
-from ...emulator.text import counted
+from ..waits import only_waits
 from .effects import Data, effects_of
 from .links import Linker
 from .packing import Blobs, Table
@@ -30,8 +30,15 @@ _ENDINGS = {
 def facts_of(run: Run) -> list[str]:
     blocks = run.options.get("blocks", 1)
     facts = [run.chip, f"VLEN {run.options['vlen']}" if "vlen" in run.options else ""]
-    facts += [f"{blocks} blocks" if blocks != 1 else "", counted(run.instructions, "instruction")]
-    return [fact for fact in (*facts, counted(run.cycles, "cycle")) if fact]
+    facts += [f"{blocks} blocks" if blocks != 1 else "", _grouped(run.instructions, "instruction")]
+    facts += [_grouped(run.cycles, "estimated cycle")]
+    if (ending := Replay(run).stop.kind if run.trace else None) in ("exception", "interrupt"):  # No finding says so.
+        facts.append(_ENDINGS[ending].lower())
+    return [fact for fact in facts if fact]
+
+
+def _grouped(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def opening_of(replay: Replay) -> int:
@@ -85,8 +92,9 @@ class Capture:
         step |= {"core": event.core, "block": event.block, "start": event.start, "end": event.end}
         step["site"] = self._sites.number((event.file, event.line, event.source))
         if "assembly" in config:
-            step |= {"pc": str(config.pop("pc", "")), "text": str(config.pop("assembly")).partition(" ")[2]}
-        if "vlen" not in self._replay.run.options and _only_synchronises(event):
+            name, _, text = str(config.pop("assembly")).partition(" ")  # A compressed form has operands of its own.
+            step |= {"pc": str(config.pop("pc", "")), "name": name, "text": text}
+        if only_waits(event._operation):
             step["waits"] = True
         if isinstance(config.get("vl"), int):
             step["vl"] = config["vl"]
@@ -129,7 +137,8 @@ class Capture:
         if self._window.stop < len(self._replay):
             return {"title": "End of this page", "text": "The run goes on."}
         stop = self._replay.stop
-        return {"title": _ENDINGS[stop.kind], "text": stop.message if stop.kind == "exception" else ""}
+        has_raised = stop.kind == "exception"
+        return {"title": _ENDINGS[stop.kind], "text": stop.message if has_raised else "", "isError": has_raised}
 
     def _finding(self, finding: Finding, positions: np.ndarray) -> Data:
         """Of a finding outside the window, only the first position is told."""
@@ -142,12 +151,6 @@ class Capture:
             "related": related,
             "positions": (inside if inside.size else positions[:1]).tolist(),
         }
-
-
-def _only_synchronises(event: Event) -> bool:
-    """An AscendC call that names a hardware event, or no tensor at all, spends its cycles waiting."""
-    fields = event._operation.fields
-    return any(field.name == "event" for field in fields) or all(field.kind != "place" for field in fields)
 
 
 def _lines_of(text: str | None) -> list[str] | None:

@@ -5,7 +5,9 @@ const SIGNS = { error: "✖", warning: "▲" };
 function drawInstruction() {
   const step = currentStep();
   if (step.isEnd) {
-    return fill(byId("instruction"), el("div.title", null, el("strong", null, run.ending.title)), remark(run.ending.text));
+    const { title, text, isError } = run.ending;
+    const note = isError ? el("div.alert.error", null, el("p.headline", null, text)) : remark(text);
+    return fill(byId("instruction"), el("div.title", null, el("strong", null, title)), note);
   }
   const where = [
     step.scope,

@@ -95,9 +95,10 @@ function firstColumn(track, lead, page, columns, links, related) {
   return clamp(wanted < lowest + columns ? lowest : wanted - (columns >> 1), 0, track.length - columns);
 }
 
-/** Rows that arrows start from stand next to the result, so that the arrows cross as little as they can. */
+/** Rows that arrows start from stand next to the result, so that the arrows cross as little as they can. Data is nearer than a mask. */
 function stave(tracks, starts, columns, related, links) {
-  const weight = ({ row }) => (row.isResult ? Infinity : links.filter((link) => link.fromRow === row.index).length - (row.count === 1) / 2);
+  const arrowsFrom = (row) => Math.min(links.filter((link) => link.fromRow === row.index).length, row.dtype === "bool" ? 0.5 : Infinity);
+  const weight = ({ row }) => (row.isResult ? Infinity : arrowsFrom(row) - (row.count === 1) / 2);
   const ordered = tracks.toSorted((a, b) => (weight(a) === weight(b) ? 0 : weight(a) - weight(b)));
   const lines = ordered.map((track, order) => {
     const shown = range(starts.get(track), Math.min(track.length, starts.get(track) + columns));

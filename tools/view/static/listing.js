@@ -31,6 +31,14 @@ function drawLocals() {
   const choice = options.length > 1 ? el("select", { onchange: choose, ariaLabel: "Frame" }, options) : frame?.name;
   const earlier = before?.name === frame?.name ? before?.locals : undefined;
   fill(byId("locals"), heading(run.hasLocals ? "Locals" : "Function", choice), run.hasLocals && pairList(frame?.locals ?? [], earlier));
+  if (frame) revealLocalsOf(run.sites[frame.site].text);
+}
+
+/** Where not all fit, the last one that the line names is scrolled into view. */
+function revealLocalsOf(line) {
+  const words = new Set(line.match(/\w+/g));
+  const pair = [...byId("locals").querySelectorAll(".pair")].findLast((each) => words.has(each.dataset.name.split(".").at(-1)));
+  if (pair) pair.parentNode.scrollTop = pair.offsetTop + pair.offsetHeight - pair.parentNode.clientHeight;
 }
 
 /** Names and values. Those that differ from `earlier` stand out, and a vector leads to the instruction that made it. */

@@ -17,32 +17,38 @@ function touchesOf(step, label) {
 
 const positionAfter = (step) => Math.min(step.position + 1, run.stop);
 
+const isPatchOf = (label, { area, role }) => role && area.low < label.start + label.size && area.high > label.start;
+
 function lastPatchOf(label, position) {
-  const isIn = ({ area, role }) => role && area.low < label.start + label.size && area.high > label.start;
-  return patchesOf(label.space.number).findLast((patch) => patch.at <= position - !patch.isWrite && isIn(patch));
+  return patchesOf(label.space.number).findLast((patch) => patch.at <= position - !patch.isWrite && isPatchOf(label, patch));
 }
 
-/** Of a program's many segments, globals and heap blocks, only those are shown that the page's instructions touch. */
-const isOfInterest = (label) => !run.isCompiled || (label.isTouched ??= Boolean(lastPatchOf(label, Infinity)));
+/** Of a program's many segments, globals and heap blocks: those that the page's instructions touch, in that order. */
+function ofInterest(labels) {
+  if (!run.isCompiled) return labels;
+  for (const label of labels) label.firstUse ??= patchesOf(label.space.number).find((patch) => isPatchOf(label, patch))?.at ?? -1;
+  return labels.filter((label) => label.firstUse >= 0).toSorted((a, b) => a.firstUse - b.firstUse);
+}
 
 function drawMemory() {
   const step = currentStep();
-  const arrays = run.labelsAfter(step).filter((label) => label.space.block === null && isOfInterest(label));
+  const arrays = ofInterest(run.labelsAfter(step).filter((label) => label.space.block === null));
   if (!arrays.length) return fill(byId("memory"));
   const after = positionAfter(step);
   const lastUse = new Map(arrays.map((label) => [label, lastPatchOf(label, after)?.at ?? -1]));
-  const recent = view.showsAllArrays ? arrays : arrays.toSorted((a, b) => lastUse.get(b) - lastUse.get(a)).slice(0, MOST_ARRAYS);
+  const latest = arrays.toSorted((a, b) => lastUse.get(b) - lastUse.get(a));
+  const recent = view.showsAllArrays ? arrays : latest.slice(0, MOST_ARRAYS);
   const shown = arrays.filter((label) => recent.includes(label));
   const hasRoom = shown.length <= 4 && run.vlen > 0;
   const lines = shown.map((label) => {
     const touches = touchesOf(step, label);
-    const isOpen = hasRoom || touches.length > 0 || view.opened?.key === keyOf(label);
+    const isOpen = hasRoom || touches.length > 0 || (run.vlen > 0 && label === latest[0]) || view.opened?.key === keyOf(label);
     return [arrayBar(label, touches, after), isOpen && valueLine(label, touches, after)];
   });
   const more = el("button.link", { onclick: () => change({ showsAllArrays: true }) }, `Show ${arrays.length - shown.length} more`);
   const hasStores = !step.isEnd && run.stepAt(after).stores.length > 0;
   const when = step.isEnd ? "" : `after this instruction${hasStores ? " and the scalar stores that follow it" : ""}`;
-  fill(byId("memory"), heading("Global memory", when, accessKey("written earlier")), lines, shown.length < arrays.length && more);
+  fill(byId("memory"), heading(run.vlen ? "Memory" : "Global memory", when, accessKey("written earlier")), lines, shown.length < arrays.length && more);
   if (byId("memory").querySelector(".left-out") && !byId("lanes").querySelector(".left-out")) byId("memory").append(leftOutRemark());
 }
 
