@@ -6,6 +6,7 @@ here take the planes of the operands, and give those of what the instruction's s
 
 from collections.abc import Callable
 from enum import Enum, auto
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,8 @@ Evaluate = Callable[[list[Any]], Any]
 
 class Flow(Enum):
     LANE = auto()  # One undefined bit spoils its whole lane, as in arithmetic.
-    CARRY = auto()  # An undefined bit spoils those above it in its lane, as in an integer sum or product.
+    CARRY = auto()  # An undefined bit spoils those above it in its lane, as in an integer product.
+    SUM = auto()  # As CARRY, but only as far as a carry or borrow can really reach.
     BITS = auto()  # Bits are moved or combined one by one, so a defined 0 can `and` an undefined bit away.
     STEERED = auto()  # As BITS, but the last operand is an index, a shift or a choice, and spoils its lane.
     RUNNING = auto()  # A count or search along a mask. Each lane depends on which of those before it are active.
@@ -49,10 +51,13 @@ def propagate(
 ) -> Planes:
     """`evaluate` runs the instruction on other operands. It is called only for flows whose instructions set no flag."""
     planes: Planes = {}
-    if flow is Flow.CARRY:
+    if flow in (Flow.CARRY, Flow.SUM):
         for origin, bits in (plane for source in sources for plane in source.items()):
             widened = _in_active_lanes(step, bits).astype(raw(result).dtype)
             add_plane(planes, origin, widened | -widened)
+        if flow is Flow.SUM and planes:
+            reach = _reach_in_sum(evaluate, step, operands, sources, result)
+            return {origin: bits & reach for origin, bits in planes.items()}
         return planes
     spoiling = sources if flow is Flow.LANE else sources[-1:] if flow is Flow.STEERED else []
     for source in spoiling:
@@ -73,6 +78,24 @@ def propagate(
 def _in_active_lanes(step: Step, bits: np.ndarray) -> np.ndarray:
     """The plane of a scalar register stands for every lane."""
     return step.active_part(bits if bits.ndim else np.full(step.vl, bits))
+
+
+def _reach_in_sum(
+    evaluate: Evaluate, step: Step, operands: list[Any], sources: list[Planes], result: np.ndarray
+) -> np.ndarray:
+    """A carry is in doubt only where it differs between the operands' least and greatest values."""
+    reach, extremes = np.zeros_like(raw(result)), []
+    for operand, source in zip(operands, sources, strict=True):
+        if not source:
+            extremes.append([operand])
+            continue
+        bits = np.bitwise_or.reduce(list(source.values()))
+        reach |= _in_active_lanes(step, bits)
+        extremes.append([each.view(operand.dtype) for each in (raw(operand) & ~bits, raw(operand) | bits)])
+    if np.count_nonzero(-reach & ~reach):  # Most often whole lanes are undefined, and there is no more to find.
+        for trial in product(*extremes):
+            reach |= raw(evaluate(list(trial))) ^ raw(result)
+    return reach
 
 
 def _by_trial(evaluate: Evaluate, operands: list[Any], sources: list[Planes], planes: Planes) -> None:

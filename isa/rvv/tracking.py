@@ -45,9 +45,20 @@ class Tracker:
     def of_scalar(self, evaluate: Evaluate, result: Lanes) -> Planes:
         """The planes of a scalar result, as one lane."""
         lane = as_lanes(result)
-        flow = Flow.RUNNING if self._prototype.base.is_mask else Flow.BITS
-        planes = propagate(flow, evaluate, self._step, self._operands, self._sources, lane)
+        planes = propagate(Flow.BITS, evaluate, self._step, self._operands, self._sources, lane)
+        if planes and self._prototype.base.is_mask:
+            planes = self._of_count(planes, int(lane[0]))
         return planes | {origin: whole_lanes(np.ones(1, bool), lane) for origin in self._mask}
+
+    def _of_count(self, planes: Planes, count: int) -> Planes:
+        """A count or a position may be anything between the extremes, so all bits below one in doubt are in doubt."""
+        doubts = {origin: (1 << int(bits[0]).bit_length()) - 1 for origin, bits in planes.items()}
+        [mask], [source] = self._operands, self._sources
+        surely_set = self._step.active_part(mask & ~np.logical_or.reduce(list(source.values())))
+        # A loop that leaves early asks only whether vcpop gave 0. Bits can say that it did not only by one defined 1.
+        is_positive = self._prototype.mnemonic == "vcpop" and surely_set.any()
+        kept = count & -count if is_positive and count <= max(doubts.values()) else 0
+        return {origin: np.array([bits & ~kept], np.uint64) for origin, bits in doubts.items() if bits & ~kept}
 
     def after_scalar(self, evaluate: Evaluate, result: Lanes) -> Lanes:
         """The scalar to hand to Python."""

@@ -47,10 +47,10 @@ def store(step: Step, base: Pointer | None, values: np.ndarray, offsets: np.ndar
 
 
 def lanes_before_fault(step: Step, base: Pointer | None) -> int:
-    """How many lanes come before the first active one, other than lane 0, that lies outside the array."""
+    """How many lanes come before the first active one that lies outside the array. Lane 0 is left in, to fault."""
     buffer, start = _locate(step, base, None)
     faulting = access.outside(buffer, _positions(step, start, None), _segment_bytes(step))
-    return int(step.lane_numbers()[faulting.argmax()]) or step.vl if faulting.any() else step.vl
+    return int(step.lane_numbers()[faulting.argmax()]) or 1 if faulting.any() else step.vl
 
 
 def load_bytes(step: Step, base: Pointer | None, count: int) -> np.ndarray:

@@ -79,14 +79,18 @@ LOOP(padded_structs, int32_t, int32_t, struct { char c; int32_t x; short y; } s[
      for (int i = 0; i < 8; i++) t[i] = s[(i + n) % 8];
      for (int i = 0; i < 8; i++) out[i] = t[i].c + t[i].x + t[i].y)
 
-// Stack memory of which only some parts were written. The compiler may load and compute with the rest.
-#define OPAQUE(t) __asm__ volatile("" ::"r"(t) : "memory")
-LOOP(written_where_used, int32_t, int32_t, int32_t t[64]; for (int i = 0; i < 64; i++) if (a[i] > 0) t[i] = b[i];
-     OPAQUE(t); for (int i = 0; i < 64; i++) if (a[i] > 0 && t[i] > 5) out[i] = t[i] / 3)
-LOOP(unwritten_member, int32_t, int32_t, struct { int32_t x, y, z; } t[80]; EACH { t[i].x = a[i]; t[i].z = b[i]; }
-     OPAQUE(t); EACH out[i] = t[i].x * t[i].z)
-LOOP(bit_fields, int32_t, int32_t, struct { unsigned x : 3, y : 9; int z : 7; } t[80];
-     EACH { t[i].x = a[i]; t[i].z = b[i]; } OPAQUE(t); EACH out[i] = t[i].x * t[i].z)
+// Memory of which only some parts were written. The compiler may load and compute with the rest.
+#define FRESH(...) __VA_ARGS__ *t = __builtin_malloc(80 * sizeof *t); OPAQUE
+#define OPAQUE __asm__ volatile("" ::"r"(t) : "memory")
+#define ALL for (int i = 0; i < 80; i++)
+LOOP(written_where_used, int32_t, int32_t, FRESH(int32_t); ALL if (a[i] > 0) t[i] = b[i];
+     OPAQUE; ALL if (a[i] > 0 && t[i] > 5) out[i] = t[i] / 3)
+LOOP(unwritten_member, int32_t, int32_t, FRESH(struct { int32_t x, y, z; }); EACH { t[i].x = a[i]; t[i].z = b[i]; }
+     OPAQUE; EACH out[i] = t[i].x * t[i].z)
+LOOP(bit_fields, int32_t, int32_t, FRESH(struct { unsigned x : 3, y : 9, z : 7; });
+     EACH { t[i].x = a[i]; t[i].z = b[i]; } OPAQUE; EACH t[i].z += t[i].x; OPAQUE; EACH out[i] = t[i].z == 4 || t[i].x)
+LOOP(leave_early, int32_t, int32_t, FRESH(int32_t); EACH t[i] = a[i] & 0xFFFF; t[n] = -1; OPAQUE;
+     int k = 0; while (k < 80 && t[k] >= 0) k++; *out = k)
 
 FIXED(three, float, float, 3, a[i] * b[2 - i])
 FIXED(seven, int16_t, int16_t, 7, MAX(a[i], b[i]))

@@ -193,6 +193,31 @@ def test_no_bit_of_a_count_over_a_tail_is_defined(assemble, count, bit):
     assert [each.code for each in run(program["f"]).findings] == ["agnostic-tail"]
 
 
+@pytest.mark.parametrize("agnostic", ["ones", "undisturbed", "random"])
+@pytest.mark.parametrize("test", ["vcpop.m t0, v0; snez a0, t0", "vfirst.m t0, v0; slti a0, t0, 0; xori a0, a0, 1"])
+def test_one_defined_set_bit_settles_that_a_mask_has_one(assemble, test, agnostic):
+    program = assemble(f"""
+        vsetivli zero, 1, e8, m1, ta, ma; vmv.v.i v8, 0; vsetivli zero, 7, e8, m1, ta, ma
+        vslide1down.vx v9, v8, a0; vmsne.vi v0, v9, 0; {test}
+    """)
+    done = run(program["f"], 1, agnostic=agnostic)
+    assert (done.result, list(done.findings)) == (1, [])
+    assert [each.code for each in run(program["f"], 0, agnostic=agnostic).findings] == ["agnostic-tail"]
+
+
+@pytest.mark.parametrize("agnostic", ["ones", "undisturbed"])
+@pytest.mark.parametrize(
+    ("code", "operand", "is_defined"),
+    [("vadd", 0x11, True), ("vadd", 0x14, False), ("vsub", 0x11, False), ("vsub", 0x10, True), ("vrsub", 0x1C, True)],
+)
+def test_a_sum_is_undefined_only_as_far_as_a_carry_can_reach(assemble, code, operand, is_defined, agnostic):
+    program = assemble(f"""
+        vsetivli zero, 2, e8, m1, ta, ma; vmclr.m v8; vand.vi v8, v8, 12
+        {code}.vx v8, v8, a0; vmv.x.s a0, v8; andi a0, a0, 0xF0
+    """)
+    assert bool(run(program["f"], operand, agnostic=agnostic).findings) != is_defined
+
+
 def test_a_policy_that_the_compiler_made_void_is_not_advised_again(compile_c):
     program = compile_c("""
         #include <riscv_vector.h>
@@ -221,6 +246,12 @@ def test_a_fault_only_first_load_stops_where_the_array_ends(assemble):
     program = assemble("vsetivli zero, 16, e8, m1, ta, ma; vle8ff.v v8, (a0); vse8.v v8, (a1); csrr a0, vl")
     done = run(program["f"], np.arange(5, dtype=np.uint8), out := np.zeros(5, np.uint8))
     assert (done.result, list(done.findings), out.tolist()) == (5, [], [0, 1, 2, 3, 4])
+
+
+def test_a_fault_only_first_load_blames_only_lane_0(assemble):
+    program = assemble("vsetivli zero, 4, e32, m1, ta, ma; addi a0, a0, 32; vle32ff.v v8, (a0)")
+    [finding] = run(program["f"]).findings
+    assert finding.code == "out-of-bounds" and "reads 1 element past the end" in finding.message
 
 
 def test_one_gather_may_reach_several_arrays(assemble):

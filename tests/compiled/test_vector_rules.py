@@ -91,10 +91,11 @@ def test_only_whole_register_transfers_run_before_the_first_vsetvli(assemble):
     assert data.tolist() == [*range(16)] * 2
 
 
-def test_an_extension_that_is_not_modelled_is_named(assemble):
-    program = assemble(".option arch, +zvbb; vsetivli zero, 1, e8, m1, ta, ma; vandn.vv v1, v2, v3")
+@pytest.mark.parametrize(("code", "name"), [("vandn.vv v1, v2, v3", "Zvbb"), ("vaesz.vs v1, v2", "Zvk")])
+def test_an_extension_that_is_not_modelled_is_named(assemble, code, name):
+    program = assemble(f".option arch, +zvbb, +zvkned; vsetivli zero, 4, e32, m1, ta, ma; {code}")
     [finding] = Machine("rvv", strict=False).run(program["f"]).findings
-    assert finding.code == "unsupported" and "Zvbb" in finding.message
+    assert finding.code == "unsupported" and name in finding.message
 
 
 def test_bfloat16_runs_only_on_a_chip_that_has_it(assemble):

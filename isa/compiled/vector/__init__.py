@@ -75,7 +75,7 @@ class VectorUnit:
     def _refuse_word(self, word: int) -> NoReturn:
         if extension := extension_not_modelled(word):
             message = f"the instruction {word:#010x} belongs to {extension}, which Lanescope does not model"
-            self.hart.core.fail("unsupported", message, f"build without {extension.lower()}")
+            self.hart.core.fail("unsupported", message, "build without that extension")
         self.hart.core.fail(
             "illegal-instruction", f"the vector instruction {word:#010x} is reserved: {why_reserved(word)}"
         )

@@ -10,6 +10,7 @@ from ...rvv.prototypes import Prototype, rows_of
 from ...rvv.types import ELEN, MOST_REGISTERS, VectorType
 from .registers import REGISTERS
 from .vtype import Vtype
+from .words import OP_CRYPTO
 
 # These may not write over a source, whatever its width.
 _APART = {
@@ -153,7 +154,7 @@ def why_reserved(bits: int) -> str:
 def extension_not_modelled(bits: int) -> str | None:
     funct3, funct6 = bits >> 12 & 0b111, bits >> 26
     if bits & 0x7F != OP_V:
-        return None
+        return "Zvk (vector cryptography)" if bits & 0x7F == OP_CRYPTO and funct3 == 2 else None
     if (funct3, funct6) == _ZVBB_UNARY and bits >> 15 & 0b11111 in _ZVBB_UNARY_CODES:
         return "Zvbb"
     return next((name for (forms, codes), name in _NOT_MODELLED.items() if funct3 in forms and funct6 in codes), None)

@@ -16,6 +16,7 @@ VECTOR_CSRS = {
     0xC21: "vtype",
     0xC22: "vlenb",
 }
+OP_CRYPTO = 0b1110111
 _SYSTEM, _CONFIGURE = 0b1110011, 0b111
 _CSR_NAMES = {1: "csrrw", 2: "csrrs", 3: "csrrc", 5: "csrrwi", 6: "csrrsi", 7: "csrrci"}
 
@@ -40,7 +41,7 @@ class Word(NamedTuple):
 
 def has_vector_opcode(bits: int) -> bool:
     opcode = bits & 0x7F
-    return opcode == OP_V or (opcode in (LOAD_FP, STORE_FP) and bits >> 12 & 0b111 in WIDTH_CODES.values())
+    return opcode in (OP_V, OP_CRYPTO) or (opcode in (LOAD_FP, STORE_FP) and bits >> 12 & 0b111 in WIDTH_CODES.values())
 
 
 def parse(bits: int) -> Word | None:

@@ -58,25 +58,25 @@ ACCUMULATE_SIGNED_BY_UNSIGNED = (
 )
 
 
-@define("vadd", INTEGERS, VV, VX, flow=Flow.CARRY)
+@define("vadd", INTEGERS, VV, VX, flow=Flow.SUM)
 def add(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Add. The sum wraps."""
     return vs2 + vs1
 
 
-@define("vsub", INTEGERS, VV, VX, flow=Flow.CARRY)
+@define("vsub", INTEGERS, VV, VX, flow=Flow.SUM)
 def subtract(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Subtract the second operand from the first. The difference wraps."""
     return vs2 - vs1
 
 
-@define("vrsub", INTEGERS, VX, flow=Flow.CARRY)
+@define("vrsub", INTEGERS, VX, flow=Flow.SUM)
 def reverse_subtract(vs2: Lanes, rs1: Lanes) -> Lanes:
     """Subtract each lane from the scalar."""
     return rs1 - vs2
 
 
-@define("vneg", SIGNED, V, flow=Flow.CARRY)
+@define("vneg", SIGNED, V, flow=Flow.SUM)
 def negate(vs2: Lanes) -> Lanes:
     """Negate. The most negative number stays as it is."""
     return -vs2
