@@ -11,12 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-
 from lanescope.isa.compiled.scalar.decoding import decode, disassemble
 from lanescope.isa.compiled.scalar.float_form import Float
 from lanescope.isa.compiled.scalar.instructions import COMPRESSED, DEFINITIONS
 from lanescope.isa.compiled.scalar.registers import NAMES
 
+needs_llvm = pytest.mark.skipif(
+    not (shutil.which("llvm-mc") and shutil.which("llvm-objdump")), reason="llvm-mc and llvm-objdump are not installed"
+)
 needs_qemu = pytest.mark.skipif(not shutil.which("qemu-riscv64"), reason="qemu-riscv64 is not installed")
 
 # These do not return, or are too new for Debian's QEMU. test_scalar_faults.py and test_scalar_instructions.py run them.

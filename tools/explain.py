@@ -1,10 +1,11 @@
-"""`lanescope explain`: an RVV intrinsic, an AscendC call, a library kernel or a finding code."""
+"""`lanescope explain`: an RVV intrinsic, a scalar instruction, an AscendC call, a library kernel or a finding code."""
 
 import inspect
 from importlib import import_module
 
 from ..emulator.text import did_you_mean
 from ..isa import rvv
+from ..isa.compiled.scalar import explain as scalar
 from ..kernels.catalogue import CATALOGUE, Entry
 from .faults import CODES
 from .faults.lesson import show_lesson
@@ -23,8 +24,11 @@ _SEEN_BY_CHECK = {
 
 def show_explanation(name: str) -> None:
     # Letter case tells the kernel `add` from the AscendC call `Add`.
+    instruction = None if name.istitle() else scalar.explain(name)
     if name in CATALOGUE:
         _say_kernel(CATALOGUE[name])
+        if instruction:
+            say(f"\nA scalar RISC-V instruction has the same name.\n{instruction}")
         return
     if name in CODES or (name.isupper() and name.lower() in CODES):
         show_lesson(name.lower())
@@ -40,9 +44,12 @@ def show_explanation(name: str) -> None:
         helper = getattr(rvv, name)
         say(f"rvv.{name}: {inspect.getdoc(helper)}" if callable(helper) else f"rvv.{name} is {helper}, a rounding mode")
         return
+    if instruction:
+        say(instruction)
+        return
     is_rvv = name.startswith(("v", "__riscv_")) or (name.isupper() and name.startswith("V"))
     isa = "rvv" if is_rvv else "ascendc"
-    if name[:1].islower() and isa != "rvv" and (hint := did_you_mean(name, [*CATALOGUE, *CODES])):
+    if name[:1].islower() and isa != "rvv" and (hint := did_you_mean(name, [*CATALOGUE, *CODES, *scalar.names()])):
         raise ValueError(f"there is no kernel or instruction {name}{hint}")
     try:
         say(import_module(f"..isa.{isa}.explain", __package__).explain(name).rstrip("\n"))

@@ -3,17 +3,15 @@
 import os
 import random
 import re
-import shutil
 import subprocess
 
 import numpy as np
 import pytest
-from scalar_trials import needs_qemu, run_in_qemu, source_of, trials
-
 from lanescope.emulator import Machine
 from lanescope.isa.compiled.scalar.decoding import disassemble
 from lanescope.isa.compiled.scalar.instructions import DEFINITIONS
 from lanescope.isa.compiled.scalar.registers import CSR_NAMES
+from scalar_trials import needs_llvm, needs_qemu, run_in_qemu, source_of, trials
 
 EFFORT = int(os.environ.get("LANESCOPE_EFFORT", "1"))
 
@@ -78,11 +76,6 @@ def llvm_texts(words, folder):
     listing = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     found = re.findall(r"^ +(\w+):\s+(.*?)(?: <.*>)?$", listing, re.MULTILINE)
     return [(int(address, 16), None if text == "<unknown>" else " ".join(text.split())) for address, text in found]
-
-
-needs_llvm = pytest.mark.skipif(
-    not (shutil.which("llvm-mc") and shutil.which("llvm-objdump")), reason="llvm-mc and llvm-objdump are not installed"
-)
 
 
 @needs_llvm
