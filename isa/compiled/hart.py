@@ -1,7 +1,7 @@
 """A RISC-V hardware thread: its scalar registers, and the loop that runs its code."""
 
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NoReturn
 
 from ...emulator.chips.rvv import RvvChip
@@ -9,6 +9,7 @@ from ...emulator.core import Core, current_state
 from ...emulator.findings import Related
 from ...emulator.sites import Site
 from ...emulator.timing.scoreboard import FIRST_F
+from ...emulator.undefined import Origin
 from ..rvv.state import VectorState
 from .image import Image
 from .memory import NULL_PAGE, GuestMemory
@@ -75,8 +76,12 @@ class Hart:
         value, marks = self.read(number)
         for origin, unknown in marks.items():
             if unknown & bits:
-                origin.report(self.core, f"undefined bits of {NAMES[number]} {use}")
+                self.report_use(origin, number, use)
         return value
+
+    def report_use(self, origin: Origin, number: int, use: str) -> None:
+        library = self.calls.library_function(self.pc)
+        origin.report(self.core, f"undefined bits of {NAMES[number]} {use}{f' in `{library}`' if library else ''}")
 
     def write(self, number: int, value: int, undefined: Marks | None = None, dtype: str = "") -> None:
         """`dtype` says how tools should show the value."""
@@ -94,7 +99,7 @@ class Hart:
             self.journal.wrote(number, dtype, self._in_instruction)
 
     def call(self, address: int) -> None:
-        """Run the function at `address` until it returns. `pc` is then that of the instruction that returned."""
+        """Run the function at `address` until it returns. `pc` is then that of the instruction that left it."""
         blocks, undefined, emit = self._blocks, self.undefined, self.core.emit_stretch
         self.write(RA, RETURN_ADDRESS)
         self._in_instruction = True
@@ -122,7 +127,7 @@ class Hart:
                 self._warm(block, pc)
             self.pc = came_from
             emit(stretch, work)
-        self.pc, self._in_instruction = came_from, False
+        self.pc, self._in_instruction = self.calls.last_tail_call or came_from, False
         self.memory.forget_padding()
 
     def forget_translations(self) -> None:
@@ -143,12 +148,14 @@ class Hart:
     def callers(self) -> tuple[Related, ...]:
         """The call stack, as notes for a finding. A recursion is noted once."""
         stack = self.call_stack()
+        if not stack[0][1].line and self.image.debug.functions:  # Only the library is left, as while it exits.
+            return ()
         notes = [
             Related.at(site, f"`{callee}` was called from `{caller}`")
-            for (callee, _), (caller, site) in zip(stack, stack[1:], strict=False)
+            for (callee, _), (caller, site) in pairwise(stack)
         ]
-        if not self.image.is_user_code(self.pc) and (library := self.image.function_at(self.pc)) != stack[0][0]:
-            notes.insert(0, Related.at(stack[0][1], f"it happens in `{library}`, which is reached from here"))
+        if library := self.calls.library_function(self.pc):
+            notes.insert(0, Related.at(stack[0][1], f"it happens in `{library}`, which is called from here"))
         return tuple(note for note, _ in groupby(notes))[:_MOST_CALLERS_NOTED]
 
     def _warm(self, block: Block, follower: int) -> None:
@@ -253,4 +260,5 @@ class Hart:
         if step.instruction.reads == (RA,) and not step.instruction.destination:
             help = "the return address was overwritten: look for an overrun of a local array, or `ra` not being saved"
             self.core.fail("out-of-bounds", f"the function returns {where}", help)
-        self.core.fail("out-of-bounds", f"{step.operation.name} jumps {where}", "check the function pointer")
+        help = "check the function pointer" + "; code that is made at run time is not modelled" * (region is not None)
+        self.core.fail("out-of-bounds", f"{step.operation.name} jumps {where}", help)

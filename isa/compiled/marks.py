@@ -3,6 +3,9 @@
 They are kept by the run's `MemoryMarks`, which takes whole arrays. That is too slow for a scalar load or store.
 """
 
+from functools import lru_cache
+from itertools import groupby
+
 import numpy as np
 
 from ...emulator.core import Core
@@ -19,20 +22,18 @@ class WordMarks:
         self.scratch: set[int] = set()
         self._marks = marks
         self._numbers: dict[tuple[object, ...], int] = {}
-        self._meanings: dict[int, list[tuple[Origin, int]]] = {}
+        self._meanings: dict[bytes, dict[Origin, int]] = {}
 
-    def of_word(self, core: Core, buffer: Buffer, offset: int, numbers: list[int]) -> dict[Origin, int]:
-        """`numbers` is the word's part of the shadow."""
-        found: dict[Origin, int] = {}
-        for index, number in enumerate(numbers):
-            if number and number not in self._meanings:
-                parts = self._marks.read_bits(buffer, np.array([offset + index]), core)
-                self._meanings[number] = [(origin, int(bits[0])) for origin, bits in parts.items()]
-        for number in dict.fromkeys(filter(None, numbers)):
-            where = int.from_bytes(bytes(each == number for each in numbers), "little")
-            for origin, bits in self._meanings[number]:
-                found[origin] = found.get(origin, 0) | where * bits
-        return found
+    def of_word(self, core: Core, buffer: Buffer, offset: int, data: bytes) -> dict[Origin, int]:
+        """`data` is what the word holds. A vector store may leave a mark behind on a byte that it changed."""
+        stores, values = (each[offset : offset + len(data)] for each in self._marks.shadow_of(buffer))
+        if values.tobytes() != data:
+            stores[values != np.frombuffer(data, np.uint8)] = 0
+        key = stores.tobytes()
+        if key not in self._meanings:
+            parts = self._marks.read_bits(buffer, np.arange(offset, offset + len(data)), core)
+            self._meanings[key] = as_integers(parts)
+        return dict(self._meanings[key])
 
     def mark_word(
         self, core: Core, buffer: Buffer, offset: int, size: int, what: str, marks: dict[Origin, int]
@@ -40,10 +41,8 @@ class WordMarks:
         so_far = 0
         for origin, bits in marks.items():  # A byte has one origin, so the last takes all the blame.
             so_far |= bits
-            patterns = [so_far >> 8 * index & 0xFF if bits >> 8 * index & 0xFF else 0 for index in range(size)]
-            for pattern in set(patterns) - {0}:
-                positions = [offset + index for index, each in enumerate(patterns) if each == pattern]
-                self.mark(core, buffer, np.array(positions), what, origin, pattern)
+            for start, end, pattern in _runs(bits, so_far, size):
+                self.mark(core, buffer, slice(offset + start, offset + end), what, origin, pattern)
 
     def mark_bytes(
         self, core: Core, buffer: Buffer, offset: int, size: int, what: str, undefined: Undefined
@@ -65,6 +64,18 @@ class WordMarks:
             self._marks.mark(buffer, first, origin, core.site(), what, bits)
             self._numbers[key] = int(stores[first[0]])
         stores[where], values[where] = self._numbers[key], buffer.bytes[where]
+
+
+@lru_cache(maxsize=1024)
+def _runs(own: int, every: int, size: int) -> list[tuple[int, int, int]]:
+    """The bytes that have `own` bits, as ranges over which a byte of `every` stays the same, and that byte."""
+    runs = groupby(range(size), lambda index: every >> 8 * index & 0xFF if own >> 8 * index & 0xFF else 0)
+    listed = [(list(indices), pattern) for pattern, indices in runs if pattern]
+    return [(indices[0], indices[-1] + 1, pattern) for indices, pattern in listed]
+
+
+def as_integers(undefined: Undefined) -> dict[Origin, int]:
+    return {origin: int.from_bytes(bits.astype(np.uint8).tobytes(), "little") for origin, bits in undefined.items()}
 
 
 def padding_of(dtype: np.dtype) -> np.ndarray:

@@ -14,9 +14,10 @@ from ...emulator.memory import Buffer
 from ...emulator.sites import Site
 from ...emulator.text import counted
 from ...emulator.undefined import Origin
-from .marks import Undefined, WordMarks, padding_of
+from .marks import Undefined, WordMarks, as_integers, padding_of
 
 NULL_PAGE = 4096
+STATIC_DATA = "static_data"  # Names what is writable and none of the user's variables, such as stdout's buffer.
 _NO_ADDRESS = 1 << 64
 _NO_SHADOW = np.zeros(0, np.uint32)
 _NEAR = 1 << 16  # An address further than this from every region is not blamed on any of them.
@@ -75,6 +76,7 @@ class GuestMemory:
         self._stack: Region | None = None
         self.lowest_mark_on_stack = _NO_ADDRESS
         self._marked_structs: dict[int, Buffer] = {}
+        self._printed_at: dict[Origin, Site] = {}
         launch.marks.on_mark = self._will_mark
 
     def map(self, buffer: Buffer, address: int, is_stack: bool = False, unwritten: Origin | None = None) -> None:
@@ -150,7 +152,11 @@ class GuestMemory:
         buffer, offset = self.locate(address, size, what)
         data, undefined = self.load(buffer, offset, size, what)
         for origin in undefined:
-            origin.report(_core(), f"{what} is given undefined data from {buffer.describe()}")
+            if buffer.name == STATIC_DATA and (site := self._printed_at.get(origin)):
+                use = f"undefined data is printed here, and reaches {what} when the stream is flushed"
+                _core().report(origin.code, origin.finding(site, use).message, origin.help, site, origin.history)
+            else:
+                origin.report(_core(), f"{what} is given undefined data from {buffer.describe()}")
         return data
 
     def write(self, address: int, data: bytes, what: str) -> None:
@@ -181,10 +187,9 @@ class GuestMemory:
             area = core.journal.area(buffer, offset, inside)
             core.journal.read("memory", area, dtype if inside == dtype.itemsize else "uint8")
         if inside < size:
-            parts = self.undefined_bits(buffer, offset, size).items()
-            return data, {origin: int.from_bytes(bits.tobytes(), "little") for origin, bits in parts}
-        numbers = self._shadow(buffer, offset, size).tolist()
-        return data, self._words.of_word(core, buffer, offset, numbers) if any(numbers) else {}
+            return data, as_integers(self.undefined_bits(buffer, offset, size))
+        is_suspect = any(self._shadow(buffer, offset, size).tolist())
+        return data, self._words.of_word(core, buffer, offset, data) if is_suspect else {}
 
     def store_word(
         self, buffer: Buffer, offset: int, data: bytes, what: str, dtype: np.dtype, marks: dict[Origin, int]
@@ -194,6 +199,8 @@ class GuestMemory:
         if marks:
             self._will_mark(buffer, offset)
             self._words.mark_word(core, buffer, offset, size, what, marks)
+            if buffer.name == STATIC_DATA:
+                self._printed_at |= dict.fromkeys(marks, core.site())
         if core.journal is not None:
             marked = self._shadow(buffer, offset, size) != 0 if marks else None
             core.journal.wrote("memory", core.journal.area(buffer, offset, size), dtype, marked, data=data)
@@ -261,15 +268,14 @@ class GuestMemory:
             views = self._by_allocation[id(self._regions[index - 1].buffer.allocation)]
             candidates = sorted(views, key=lambda view: (view.address, view.buffer.name)) + candidates
         nearest = min(candidates, key=lambda region: region.distance_to(address), default=None)
-        if nearest is not None:
-            distance = nearest.distance_to(address)
-            if nearest is self._stack and address < nearest.address and distance <= _NEAR_THE_STACK:
-                size = counted(nearest.buffer.bytes.size, "byte")
-                message = f"stack overflow: {action} {counted(distance, 'byte')} below the stack, which has {size}"
-                fail("out-of-bounds", message, "look for a recursion that never ends, or a huge local array")
-            if distance <= _NEAR:
-                return nearest
-        fail("out-of-bounds", f"{action} address {address:#x}, where there is no memory", "check the pointer")
+        distance = _NO_ADDRESS if nearest is None else nearest.distance_to(address)
+        if nearest is not None and nearest is self._stack and address < nearest.address and distance <= _NEAR_THE_STACK:
+            size = counted(nearest.buffer.bytes.size, "byte")
+            message = f"stack overflow: {action} {counted(distance, 'byte')} below the stack, which has {size}"
+            fail("out-of-bounds", message, "look for a recursion that never ends, or a huge local array")
+        if nearest is None or distance > _NEAR:
+            fail("out-of-bounds", f"{action} address {address:#x}, where there is no memory", "check the pointer")
+        return nearest
 
     def _use_after_free(self, action: str, freed: _Freed) -> NoReturn:
         related = (Related.at(freed.site, "it was freed here"),)

@@ -4,7 +4,7 @@ A block starts as a basic block. Once it is hot, it is joined with those that fo
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from types import CodeType
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,8 @@ from ....emulator.timing.scoreboard import ScalarStep, ScalarWork
 from .arithmetic import VOCABULARY
 from .decoding import disassemble, operand_text
 from .definition import Definition, Instruction, Unusual
-from .quick_floats import boxed_half, half_in
+from .integer_forms import Jump
+from .quick_floats import HALF
 
 if TYPE_CHECKING:
     from ..hart import Hart
@@ -41,6 +42,8 @@ class Step:
             return name
 
         self.lines = None if hart.core.keeps_lanes else definition.translate(instruction, bind)
+        if self.lines is not None and isinstance(definition, Jump):
+            self.lines += definition.tail_call_lines(hart, instruction)
 
     @cached_property
     def alone(self) -> tuple[Stretch, ScalarWork]:
@@ -133,7 +136,7 @@ def names_for_translated_code(hart: "Hart") -> dict[str, Any]:
     return VOCABULARY | {
         **{"x": hart.x, "f": hart.f, "state": hart.state, "calls": hart.calls, "Unusual": Unusual},
         **{"doubles": float_bytes.cast("d"), "singles": float_bytes.cast("f"), "words": float_bytes.cast("I")},
-        **{"half_in": half_in, "boxed_half": boxed_half},
+        **{"shorts": float_bytes.cast("H"), "put_half": partial(HALF.pack_into, float_bytes)},
     }
 
 

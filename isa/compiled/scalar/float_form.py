@@ -9,7 +9,7 @@ from ...numerics.rounding import Rounding
 from .arithmetic import ALL, box, signed, unbox
 from .definition import Bind, Definition, Instruction, register
 from .encoding import Operands
-from .quick_floats import QuickDoubles, QuickHalves, QuickSingles
+from .quick_floats import QuickDoubles, QuickHalves, QuickSingles, every_half
 
 if TYPE_CHECKING:
     from ..hart import Hart
@@ -19,6 +19,7 @@ ROUNDING_NAMES = {0: "rne", 1: "rtz", 2: "rdn", 3: "rup", 4: "rmm", DYNAMIC: "dy
 _READ_AS = {"int32": "word({})", "uint32": "unsigned_word({})", "int64": "signed({})", "uint64": "{}"}
 _UNITS = {"float16": QuickHalves, "float32": QuickSingles}
 _BOXED = 0xFFFF_FFFF
+_ABOVE_A_HALF = box(0, 16)
 
 
 class Float(Definition):
@@ -50,18 +51,20 @@ class Float(Definition):
         if rounding and self.source == self.result:
             return None
         unit = _UNITS.get(self.result.name, QuickDoubles)
-        names = {name: self._operand(operands[name]) for name in self.sources}
+        names = {name: self._operand(operands[name], bind) for name in self.sources}
         names["unit"] = bind(lambda hart: unit(hart.state.floats.flags, rounding))
         names["result"] = bind(lambda _: self.result)
         doubts = ["state.frm"] if mode == DYNAMIC else []
         if self.source == np.float32:
             doubts += [f"{_upper_half(operands[name])} != {_BOXED}" for name in self.sources]
+        elif self.source == np.float16:
+            doubts += [f"{register(operands[name])} < {_ABOVE_A_HALF}" for name in self.sources]
         lines = [f"if {' or '.join(doubts)}: raise Unusual"] if doubts else []
         return lines + self._assignments(instruction, self.spelled_with(names))
 
-    def _operand(self, number: int) -> str:
+    def _operand(self, number: int, bind: Bind) -> str:
         if self.source == np.float16:
-            return f"half_in({register(number)})"
+            return f"{bind(lambda _: every_half())}[shorts[{4 * (number - FIRST_F):d}]]"
         if self.source.kind == "f":
             return _float_register(number, self.source)
         return _READ_AS[self.source.name].format(register(number))
@@ -70,7 +73,8 @@ class Float(Definition):
         if self.result.kind != "f":
             return [instruction.assignment(f"word({value})" if self.result == np.uint32 else value)]
         if self.result == np.float16:
-            return [f"{register(instruction.destination)} = boxed_half({value})"]
+            number = instruction.destination
+            return [f"put_half({8 * (number - FIRST_F):d}, {value})", f"{register(number)} |= {_ABOVE_A_HALF}"]
         boxing = [f"{_upper_half(instruction.destination)} = {_BOXED}"] if self.result == np.float32 else []
         return [f"{_float_register(instruction.destination, self.result)} = {value}", *boxing]
 
@@ -102,7 +106,7 @@ class Float(Definition):
 
 
 def _float_register(number: int, dtype: np.dtype) -> str:
-    """`doubles`, `singles` and `words` are views of the bytes of `f`."""
+    """`doubles`, `singles`, `words` and `shorts` are views of the bytes of `f`."""
     return f"doubles[{number - FIRST_F:d}]" if dtype == np.float64 else f"singles[{2 * (number - FIRST_F):d}]"
 
 

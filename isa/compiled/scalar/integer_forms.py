@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 from . import flow
 from .arithmetic import ALL
 from .definition import Bind, Definition, Instruction, register
-from .registers import NAMES, RA, SP
+from .registers import RA, SP
 
 if TYPE_CHECKING:
     from ..hart import Hart
+
+_BLIND_TO_EQUAL_OPERANDS = ("sub", "subw", "beq", "bne")  # `flow.bitwise` finds the others by itself.
 
 
 class Compute(Definition):
@@ -30,10 +32,12 @@ class Compute(Definition):
         numbers = [instruction.operands[name] for name in self.sources]
         (a, a_marks), (b, b_marks) = [*map(hart.read, numbers), (0, {}), (0, {})][:2]
         constants = instruction.operands | {"pc": instruction.pc}
-        twice = len(numbers) == 2 and numbers[0] == numbers[1] and self._rule is flow.bitwise
+        twice = len(numbers) == 2 and numbers[0] == numbers[1]
+        if twice and self.name in _BLIND_TO_EQUAL_OPERANDS:
+            a_marks = b_marks = {}
 
         def meaning(first: int, second: int) -> int:
-            values = (first, first if twice else second)
+            values = (first, first if twice and self._rule is flow.bitwise else second)
             return self.evaluate(constants | dict(zip(self.sources, values, strict=False))) & ALL
 
         return meaning(a, b), flow.follow(self._rule, meaning, a, a_marks, b, b_marks)
@@ -58,7 +62,7 @@ class Branch(Compute):
         taken, marks = self._result(hart, instruction)
         for origin in marks:
             culprit = next(number for number in instruction.reads if origin in hart.undefined.get(number, ()))
-            origin.report(hart.core, f"undefined bits of {NAMES[culprit]} decide a branch ({self.name})")
+            hart.report_use(origin, culprit, f"decide a branch ({self.name})")
         return _target(instruction) if taken else None
 
 
@@ -82,11 +86,17 @@ class Jump(Definition):
             return None
         lines = [f"target = ({self.spelled_with(instruction.expressions())}) & {ALL}"] if self.sources else []
         if instruction.destination:
-            lines.append(f"calls.enter({instruction.pc}, {instruction.next_pc}, {register(SP)})")
+            target = self.next_address(instruction)
+            lines.append(f"calls.enter({instruction.pc}, {target}, {instruction.next_pc}, {register(SP)})")
             lines.append(f"{register(instruction.destination)} = {instruction.next_pc}")
         elif self.sources:
             lines.append(f"calls.jump(target, {register(SP)}, {instruction.reads == (RA,)})")
         return lines
+
+    def tail_call_lines(self, hart: "Hart", instruction: Instruction) -> list[str]:
+        """What must follow `translate`'s lines in this hart's program."""
+        arguments = f"{instruction.pc}, {self.next_address(instruction)}, {register(RA)}, {register(SP)}"
+        return [f"calls.may_tail_call({arguments})"] if self._may_tail_call(hart, instruction) else []
 
     def next_address(self, instruction: Instruction) -> str:
         return "target" if self.sources else f"{_target(instruction)}"
@@ -102,9 +112,16 @@ class Jump(Definition):
     def note_in_calls(self, hart: "Hart", instruction: Instruction, target: int) -> None:
         """Follows `execute` and its event, which belongs to the frame that the jump leaves."""
         if instruction.destination:
-            hart.calls.enter(instruction.pc, instruction.next_pc, hart.x[SP])
+            hart.calls.enter(instruction.pc, target, instruction.next_pc, hart.x[SP])
         elif self.sources:
             hart.calls.jump(target, hart.x[SP], instruction.reads == (RA,))
+        if self._may_tail_call(hart, instruction):
+            hart.calls.may_tail_call(instruction.pc, target, hart.x[RA], hart.x[SP])
+
+    def _may_tail_call(self, hart: "Hart", instruction: Instruction) -> bool:
+        if instruction.destination or instruction.reads == (RA,) or not hart.image.is_user_code(instruction.pc):
+            return False
+        return bool(self.sources) or hart.calls.is_library_function(_target(instruction))
 
     def _spins(self, instruction: Instruction) -> bool:
         return not self.sources and not instruction.operands["imm"]

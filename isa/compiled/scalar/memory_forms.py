@@ -72,6 +72,9 @@ class _Transfer(Definition):
 
     def _store(self, hart: "Hart", address: int, value: int, marks: flow.Marks) -> None:
         buffer, offset = self._locate(hart, address, writing=True)
+        if not buffer.bytes.flags.writeable and hart.image.code_at(address, 1):
+            help = "check the pointer; making code writable at run time is not modelled"
+            hart.core.fail("out-of-bounds", f"{self.name} writes to the program's code, which is read-only", help)
         hart.memory.store_word(buffer, offset, self._bytes(value), self.name, self.dtype, marks)
 
     def _extended(self, value: int) -> int:

@@ -9,6 +9,7 @@ or root that is harmless, since a double has more than twice the precision plus 
 
 import math
 from collections.abc import Callable
+from functools import cache
 from struct import Struct
 
 import numpy as np
@@ -17,8 +18,7 @@ from ...numerics.accrued_flags import AccruedFlags
 from ...numerics.rounding import INEXACT, Rounding
 from .definition import Unusual
 
-_SINGLE, _HALF = Struct("f"), Struct("<e")
-_ABOVE_A_HALF = (1 << 48) - 1
+_SINGLE, HALF = Struct("f"), Struct("<e")
 _LOWEST_FACTOR, _HIGHEST_FACTOR = 2.0**-400, 2.0**400
 _SPLITS_OFF_25_BITS, _SPLITS_IN_HALF = 2.0**28 + 1, 2.0**27 + 1
 
@@ -86,6 +86,8 @@ class QuickDoubles:
         double = float(value)
         if double != value:  # A NaN, or an integer that would be rounded twice.
             raise Unusual
+        if self._to_nearest and self._lowest < abs(double) < self._highest and self._flags.known & INEXACT:
+            return double
         inexact = self._rounded(double) != double
         if inexact and not self._to_nearest:
             raise Unusual
@@ -122,7 +124,7 @@ class QuickSingles(QuickDoubles):
         total = product + c
         # A second rounding goes wrong only if the first lands on a tie, and a tie has at most 25 bits.
         spread = total * _SPLITS_OFF_25_BITS
-        if spread - (spread - total) == total and math.fsum((product, c, -total)):
+        if spread - (spread - total) == total and (total - product != c or total - c != product):
             raise Unusual
         if self._lowest < abs(total) < self._highest and self._flags.known & INEXACT:
             return total
@@ -136,17 +138,13 @@ class QuickHalves(QuickSingles):
     _lowest, _highest = 2.0**-14, 65504.0
 
     def _rounded(self, result: float) -> float:
-        return _HALF.unpack(_HALF.pack(QuickDoubles._rounded(self, result)))[0]
+        return HALF.unpack(HALF.pack(QuickDoubles._rounded(self, result)))[0]
 
 
-def half_in(register: int) -> float:
-    if register >> 16 != _ABOVE_A_HALF:
-        raise Unusual
-    return _HALF.unpack((register & 0xFFFF).to_bytes(2, "little"))[0]
-
-
-def boxed_half(value: float) -> int:
-    return _ABOVE_A_HALF << 16 | int.from_bytes(_HALF.pack(value), "little")
+@cache
+def every_half() -> list[float]:
+    """By its bits."""
+    return np.arange(1 << 16, dtype=np.uint16).view(np.float16).tolist()
 
 
 def _exact_product(a: float, b: float) -> tuple[float, float]:

@@ -38,12 +38,12 @@ class Csr(Definition):
 
 
 def _name_of_csr(hart: "Hart", number: int) -> str:
-    if number in CSR_NAMES:
-        return CSR_NAMES[number]
     if number >> 8 & 3:
         hart.core.fail("illegal-instruction", f"CSR {number:#x} is privileged, and a program runs in user mode")
-    help = f"the scalar core has {', '.join(CSR_NAMES.values())}"
-    hart.core.fail("unsupported", f"CSR {number:#x} is not modelled", help)
+    if number not in CSR_NAMES:
+        help = f"the scalar core has {', '.join(CSR_NAMES.values())}"
+        hart.core.fail("unsupported", f"CSR {number:#x} is not modelled", help)
+    return CSR_NAMES[number]
 
 
 def _counter(hart: "Hart", name: str) -> int:
