@@ -106,3 +106,16 @@ def gather(x, offsets, z):
     asc.Gather(picked, values, where, 0, 8)
     asc.PipeBarrier(asc.PIPE_ALL)
     asc.DataCopy(z_gm, picked, 8)
+
+
+def largest(x):
+    """It reads a whole repeat and then the rest, and writes a work buffer and a register besides its result."""
+    x_gm = asc.GlobalTensor(np.float32)
+    x_gm.SetGlobalBuffer(x, 104)
+    pipe, values, work, out = asc.TPipe(), *(asc.TBuf(asc.TPosition.VECCALC) for _ in range(3))
+    pipe.InitBuffer(values, 512)
+    pipe.InitBuffer(work, 512)
+    pipe.InitBuffer(out, 32)
+    asc.DataCopy(values.Get(np.float32), x_gm, 104)
+    asc.PipeBarrier(asc.PIPE_ALL)
+    asc.ReduceMax(out.Get(np.float32), values.Get(np.float32), work.Get(np.float32), 104)

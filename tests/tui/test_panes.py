@@ -12,7 +12,7 @@ from lanescope.emulator import Run
 from lanescope.isa import rvv
 from lanescope.isa.compiled import build
 from tui_driver import LARGE, SMALL, doubled_run, driven, opened, record, relu_run
-from view_kernels import add, tiled_double
+from view_kernels import add, largest, tiled_double
 
 DOCS = Path(__file__).parents[2] / "docs"
 SAXPY = """#include <riscv_vector.h>
@@ -97,6 +97,15 @@ async def test_memory_state_and_locals_follow_the_run():
         await user.press("4 t space")
         assert "56 x uint8" in user.screen
         assert user.debugger.breakpoints[0].description.startswith("u8(::x)[32]")
+
+
+@driven
+async def test_a_call_in_several_parts_names_each_and_its_true_destination():
+    async with opened(record(largest, np.arange(104, dtype=np.float32), chip="ascend910b")) as user:
+        await user.command("break ReduceMax", "continue")
+        assert "src values[0] 0.0 1.0" in user.screen
+        assert "src values[64] 64.0 65.0" in user.screen
+        assert "→ out[0] 103.0" in user.screen
 
 
 def gather(x):

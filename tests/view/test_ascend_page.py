@@ -1,7 +1,7 @@
 """What the page shows of AscendC kernels, against NumPy."""
 
 import numpy as np
-from view_kernels import gather, record, strided_repeats, tiled_double
+from view_kernels import gather, largest, record, strided_repeats, tiled_double
 
 
 def on_ascend(kernel, *args, blocks=1):
@@ -58,3 +58,11 @@ def test_each_core_has_its_own_steps_and_timeline(show):
         assert page.each(".pipe:has(.current)", "e.dataset.pipe") == ["V"]
     busy = page.each('[data-pipe="V"] .work:not(.waiting)', "e.title")
     assert busy == [f"{each.number} Add: cycles {each.start} to {each.end}" for each in own if each.name == "Add"]
+
+
+def test_a_call_in_several_parts_names_each_and_its_true_destination(show):
+    run = on_ascend(largest, np.arange(104, dtype=np.float32))
+    page = show(run, f"at={first(run, 'ReduceMax')}")
+    assert page.result("dst") == ["103"]
+    assert sorted(page.each("#lanes .cells small")) == ["out", "values[0]", "values[64]"]
+    assert page.each('.footprint[data-role="src"] .unused', "+e.dataset.block") == [13, 14, 15]

@@ -1,5 +1,6 @@
 """The application: keys become commands, which run beside the drawing so that a long search can be stopped."""
 
+import gc
 import threading
 import time
 from collections import deque
@@ -54,6 +55,10 @@ class DebuggerApp(App[None], inherit_bindings=False):
         opening = self._commands.opening() or [line(("Press s to step, b to go back, and ? for help.", "dim"))]
         self.desk.output.add(map(Entry, opening))
         self.desk.resize_to(self.size)
+        gc.freeze()  # Or the collector would walk the whole recording now and then, which takes longer than a step may.
+
+    def on_unmount(self) -> None:
+        gc.unfreeze()
 
     def on_resize(self, event: events.Resize) -> None:
         self.desk.resize_to(event.size)

@@ -6,6 +6,7 @@ from functools import partial
 from textual.strip import Strip
 
 from ...emulator import Event
+from ...emulator.journal import Source
 from ...emulator.journal.areas import element_bits
 from ...emulator.journal.effects import Effects
 from ..debugger.causes import Cause
@@ -170,8 +171,9 @@ class LanesPane(Pane):
         ]
         return row((padded(self._band_name(lanes.start), self._margin), palette.FAINT), *numbers)
 
-    def _cells(self, index: int, name: str, lanes: range, sources: set[tuple[str, int]]) -> Strip:
+    def _cells(self, index: int, name: str, lanes: range, sources: list[Source]) -> Strip:
         operand = self._operands[index]
+        feeding = {each.lane for each in sources if each.lane - operand.first in lanes and operand.holds(each)}
         is_result = operand.access is None
         pieces: list[Piece] = [(padded(name, self._margin), f"bold {palette.GREEN}" if is_result else palette.BLUE)]
         shown = slice(lanes.start, lanes.stop)
@@ -181,7 +183,7 @@ class LanesPane(Pane):
             text, style = cells.cell(text, operand.states[lane], operand.notes[lane], self._cell_width, usual)
             if (index, lane) == (self._row, self._lane) and self.has_cursor:
                 style = palette.CURSOR
-            elif not is_result and (operand.role, operand.first + lane) in sources:
+            elif not is_result and operand.first + lane in feeding:
                 style = palette.SOURCE
             starts_part = operand.part and lane % operand.part == 0 and lane > lanes.start
             pieces += [("│" if starts_part else " ", palette.QUIET), (text, style)]
@@ -190,11 +192,11 @@ class LanesPane(Pane):
             pieces += [" " * gap, (" " * self._cell_width, palette.CURSOR)]
         return row(*pieces)
 
-    def _sources(self) -> set[tuple[str, int]]:
+    def _sources(self) -> list[Source]:
         operand = self._under_cursor()
         if self._effects is None or operand is None or operand.access or not self.has_cursor:
-            return set()
-        return {(each.role, each.lane) for each in self._effects.sources(operand.first + self._lane)}
+            return []
+        return self._effects.sources(operand.first + self._lane)
 
     def _under_cursor(self) -> Operand | None:
         operand = self._operands[self._row] if self._operands else None

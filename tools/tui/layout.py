@@ -50,8 +50,9 @@ def _heights(rows: int, own: str, pipes: int, output: int) -> dict[str, int]:
     rest = rows - sum(heights.values())
     heights["lanes"], heights["memory"] = (rest * 3 // 8, rest // 4) if is_tall else ((rest + 1) // 2, 0)
     heights["source"] = rest - heights["lanes"] - heights["memory"]
+    spare = {"memory": 7, "source": 11}
     least = {"pipes": 0, "source": max(rows // 6, 4), "memory": 0, "lanes": 0 if own == "output" else 8}
-    for floor, kept in least.items():
+    for floor, kept in (*spare.items(), *least.items()):
         lent = max(min(output - heights["output"], heights[floor] - kept), 0)
         if lent and heights[floor] - lent <= _SHORTEST and not kept:
             lent = heights[floor]

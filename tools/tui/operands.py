@@ -4,9 +4,10 @@ import numpy as np
 from attrs import evolve, frozen
 
 from ...emulator.events import ACTIVE, ORDINARY, TAIL, UNDEFINED
-from ...emulator.journal import Access, Area, Replay
+from ...emulator.journal import Access, Area, Replay, Source
 from ...emulator.journal.areas import element_bits, listed
 from ...emulator.journal.effects import Effects
+from ..pictures import destination_of
 from .cells import ABSENT, UNUSED
 
 BLOCK_BYTES = 32
@@ -33,6 +34,13 @@ class Operand:
     def __len__(self) -> int:
         return self.values.size
 
+    def holds(self, source: Source) -> bool:
+        """Several rows may have one role."""
+        if source.role != self.role or not (source.area and self.access and self.access.area):
+            return source.role == self.role
+        low, high = self.access.area.extent()
+        return low <= source.area.extent()[0] < high
+
     def element(self, lane: int) -> int:
         """Which of the elements that were read a lane of this row is."""
         lanes = self.access and self.access.lanes
@@ -58,7 +66,7 @@ def _result(replay: Replay, effects: Effects) -> Operand | None:
     event = effects.event
     if event.lanes is None or event.lane_states is None or event.lane_notes is None:
         return None
-    written = next((each for each in effects.writes if each.area), None)
+    written = destination_of(effects)
     name = event.result or (_place(replay, written, event.number + 1, event.operands) if written else "")
     return Operand("result", name, None, event.lanes.ravel(), event.lane_states.ravel(), event.lane_notes.ravel())
 
@@ -74,7 +82,12 @@ def _operand(replay: Replay, effects: Effects, read: Access) -> Operand:
         values, undefined = values[elements], undefined[elements] & (elements >= 0)
         states = np.where(elements >= 0, ACTIVE, ABSENT)
     event = effects.event
-    name = f"%{read.value}" if read.area is None else _place(replay, read, event.number, event.operands)
+    is_whole = sum(each.role == read.role for each in effects.reads) == 1  # Or else each part is named by its start.
+    name = (
+        f"%{read.value}"
+        if read.area is None
+        else _place(replay, read, event.number, event.operands if is_whole else {})
+    )
     return Operand(read.role, name, read, values, states, np.where(undefined, UNDEFINED, ORDINARY))
 
 
@@ -115,7 +128,7 @@ def _lanes_used(effects: Effects, result: Operand | None) -> dict[str, list[int]
     """By role; or None if there are too many to find out within a step."""
     if result is None or effects.is_rough:
         return None
-    lanes = np.flatnonzero(result.states == ACTIVE)
+    lanes = np.flatnonzero(result.states != TAIL)
     if lanes.size > _MOST_LANES_TRACED:
         return None
     used: dict[str, list[int]] = {}

@@ -8,7 +8,7 @@ from ...emulator.findings import Finding
 from ...emulator.journal import Value
 from ...emulator.journal.effects import Effects
 from ..debugger.debugger import Debugger, cursor_of
-from ..waits import only_waits
+from ..pictures import only_waits
 
 
 class Scene:

@@ -8,7 +8,7 @@ from textual.strip import Strip
 
 from ...emulator.journal import Replay
 from ...emulator.timing.pipes import PIPES
-from ..waits import only_waits
+from ..pictures import only_waits
 from . import palette
 from .pane import Pane
 from .rows import Piece, padded, row

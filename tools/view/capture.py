@@ -8,7 +8,7 @@ from ...emulator import Event, Finding, Run
 from ...emulator.events import Field
 from ...emulator.journal import Frame, Local, Place, Record, Replay, Text, Value
 from ...emulator.journal.areas import element_bits
-from ..waits import only_waits
+from ..pictures import only_waits
 from .effects import Data, effects_of
 from .links import Linker
 from .packing import Blobs, Table

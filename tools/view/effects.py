@@ -8,6 +8,7 @@ from ...emulator.events import MASKED, TAIL, Lanes
 from ...emulator.journal import Access, Area, Replay
 from ...emulator.journal.areas import element_bits, listed
 from ...emulator.journal.effects import Effects
+from ..pictures import destination_of
 from .links import Links
 from .packing import PATTERN, VALUES, Blobs
 
@@ -23,7 +24,8 @@ def effects_of(replay: Replay, blobs: Blobs, effects: Effects, links: list[Links
         "isRough": effects.is_rough,
     }
     if lanes is not None:
-        role = effects.writes[-1].role if effects.writes else "vd" if effects.event.result else "rd"
+        written = destination_of(effects)
+        role = written.role if written else "vd" if effects.event.result else "rd"
         for state in (MASKED, TAIL):
             kept = _roles_kept(effects, lanes.states.find(state))
             for read in data["reads"]:

@@ -27,8 +27,14 @@ function usesOf(step, space) {
   const inSpace = (accesses, isWrite) =>
     accesses
       .filter(({ area }) => area?.space === space.number && area.high > area.low)
-      .map((access) => ({ ...access, isWrite, footprint: step.footprints.find(({ role }) => role === access.role) }));
+      .map((access) => ({ ...access, isWrite, footprint: footprintOf(step, access) }));
   return [...inSpace(step.reads, false), ...inSpace(step.writes, true)];
+}
+
+/** A call that sweeps an operand in several parts has a footprint for each. */
+function footprintOf(step, { role, area }) {
+  const own = step.footprints.filter((each) => each.role === role);
+  return own.findLast(({ start }) => start <= area.low) ?? own[0];
 }
 
 function bufferBox(label, extent, touches) {

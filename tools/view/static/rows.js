@@ -69,6 +69,8 @@ function rowsOf(step) {
   for (const row of rows) {
     row.label = row.placed && labelAt(labels, row.placed.area.space, row.placed.area.low);
     row.name = row.label?.name ?? valueName(row.value, row.isResult ? run.stepAt(step.position + 1) : step);
+    const isPart = row.label && !row.isResult && operands.filter(({ role }) => role === row.role).length > 1;
+    if (isPart) row.name += `[${elementNumber(row.placed.area.low - row.label.start, row.placed.width / 8)}]`;
   }
   const fields = rows.flatMap(fieldsOf);
   fields.forEach((row, index) => Object.assign(row, { index, parts: partsOf(row, step) }));
