@@ -1,8 +1,11 @@
 """A TARGET that is a source or ELF file with a `main`."""
 
+import re
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..emulator.text import printable
 from ..isa.compiled import build
 from ..isa.compiled.extra import MissingExtra
 from ..isa.compiled.suffixes import is_elf, language_of
@@ -12,6 +15,7 @@ if TYPE_CHECKING:
     from .targets import Request
 
 _ALSO_COMPILED = (".elf", ".o", ".so", ".asc", ".cce")
+_COMPILER_FLAG = re.compile(r"-(m(arch|cpu|tune|abi|rvv-[\w-]+)=|std=|W[a-z]|f(no-|\w+-)|l(m|stdc\+\+)$)")
 
 
 def is_program(path: Path) -> bool:
@@ -24,6 +28,10 @@ def main_of(request: "Request") -> "Main":
     is_source = [bool(language_of(flag)) and flag[:1] not in "-@" and before != "-include" for flag, before in after]
     sources = [flag for flag, is_one in zip(request.flags, is_source, strict=True) if is_one]
     flags = [flag for flag, is_one in zip(request.flags, is_source, strict=True) if not is_one]
+    for word in request.words:
+        if _COMPILER_FLAG.match(word) or (language_of(word) and Path(word).is_file()):
+            note = f"note: {word} is an argument of the program; to give it to the compiler, write --cflag={word}"
+            print(printable(note), file=sys.stderr)
     stdin = None if request.stdin is None else request.stdin.read_bytes()
     try:
         program = build(request.target, *sources, flags=flags, compiler=request.compiler)

@@ -177,5 +177,5 @@ def build(*paths: AnyPath, flags: str | Iterable[str] = (), compiler: AnyPath | 
     if not paths:
         raise ValueError("build needs a source file or an ELF file")
     words = shlex.split(flags) if isinstance(flags, str) else map(os.fspath, flags)
-    recipe = Recipe(tuple(map(os.fspath, paths)), tuple(words), None if compiler is None else os.fspath(compiler))
+    recipe = Recipe(tuple(map(os.fsdecode, paths)), tuple(words), None if compiler is None else os.fspath(compiler))
     return Program(recipe.make(), recipe)

@@ -109,12 +109,9 @@ class Variables:
         if location.kind == "register" and location.number >= 2 * FIRST_F:
             shape = self._vector_shape(kind)
             start = (location.number - _FIRST_V) * self._hart.state.vlen // 8
-            is_known = shape and 0 <= location.number - _FIRST_V < 32
-            return (
-                Place(self._vector_space, start, start + shape[1], shape[0], f"v{location.number - _FIRST_V}")
-                if shape and is_known
-                else _GONE
-            )
+            if shape is None or not 0 <= location.number - _FIRST_V < 32:
+                return _GONE
+            return Place(self._vector_space, start, start + shape[1], shape[0], f"v{location.number - _FIRST_V}")
         if location.kind == "register":
             value, undefined = self._registers[location.number], union(self._undefined.get(location.number, {}))
         if kind.size > 8 or kind.kind in ("array", "vector"):

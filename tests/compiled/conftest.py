@@ -3,14 +3,13 @@ import os
 import textwrap
 
 import pytest
-
 from lanescope.isa.compiled import build
 from lanescope.isa.compiled.toolchain.cache import cache_folder
 
 
 @pytest.fixture(scope="session")
 def source_file():
-    """Saves source text under a path that follows from it, so that its build is cached from one test run to the next."""
+    """Saves source text under a path that follows from it, so that its build is cached between test runs."""
 
     def save(text, name="kernel.c"):
         data = textwrap.dedent(text).lstrip("\n").encode()

@@ -8,8 +8,9 @@ import sys
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
-from lanescope.emulator import Machine
+from lanescope.emulator import KernelError, Machine
 from lanescope.isa.compiled import BuildError, build
 from lanescope.isa.compiled.toolchain import compiling, linking
 
@@ -80,6 +81,15 @@ def test_without_the_extra_the_message_says_how_to_get_it(source_file, package):
     done = subprocess.run([sys.executable, "-c", code, "run", source_file(ONE)], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert 'pip install "lanescope[compile]"' in done.stderr
+
+
+def test_code_that_counts_on_a_wider_machine_is_refused(compile_c):
+    text = "void f(int *restrict x, int *restrict y) { for (int i = 0; i < 8; i++) y[i] += x[i]; }"
+    add, x, y = compile_c(text, "-march=rv64gcv_zvl256b")["f"], np.ones(8, np.int32), np.zeros(8, np.int32)
+    with pytest.raises(KernelError, match=r"VLEN of at least 256\n.*kernel.c:1"):
+        Machine("rvv", vlen=128).run(add, x, y)
+    Machine("rvv", vlen=256).run(add, x, y)
+    assert y.all()
 
 
 def patched(elf, offset, layout, value):

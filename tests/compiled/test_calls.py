@@ -150,6 +150,13 @@ def test_global_arrays_have_bounds_too(compile_c, level):
         assert f"1 element past the end of {name}" in machine.run(function, *indices).findings[0].message
 
 
+def test_the_stack_protector_finds_a_write_past_a_local_array(compile_c):
+    text = "void f(int n) { int t[4]; volatile int *volatile p = t; while (n--) p[n] = 1; }"
+    function, machine = compile_c(text, "-fstack-protector-strong")["f"], Machine("rvv", strict=False)
+    assert machine.run(function, 4).findings == []
+    assert "a local array was overrun" in machine.run(function, 5).findings[0].message
+
+
 def test_slack_may_be_read_but_not_used(run):
     assert run("lane", pointer(X[:3], slack=4), 4, 2).findings == []
     assert finding_of(run, "lane", pointer(X[:3], slack=4), 4, 3).code == "unwritten-data"

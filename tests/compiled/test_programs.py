@@ -1,6 +1,7 @@
 """Whole programs: the C library, the heap, and what they can reach of the host."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -122,6 +123,34 @@ def test_faults(musl, word, code, message, capsys):
 
 def test_glibc_has_the_same_checked_heap(program):
     assert "after it was freed" in run(program, "stale").findings[0].message
+
+
+STRINGS = r"""
+#define _GNU_SOURCE
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int main(int argc, char **argv) {
+    char *s = malloc(atoi(argv[2]));
+    memcpy(s, argv[1], strlen(argv[1]) + (argc < 4));
+    char *first = strchr(s, 'b'), *last = strrchr(s, 'b');
+    printf("%ld %ld %ld %ld", first ? first - s : -1, last ? last - s : -1, strchrnul(s, ']') - s, strchr(s, 0) - s);
+    printf(" %zu %zu %zu %zu %d", strspn(s, "^a-c"), strspn(s, ""), strcspn(s, "]b"), strlen(s), !!strstr(s, "ab"));
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", [None, GCC], ids=["musl", "glibc"])
+def test_string_functions_keep_within_a_block(source_file, compiler, capsys):
+    if compiler and not shutil.which(GCC):
+        pytest.skip(f"{GCC} is not installed")
+    program = build(source_file(STRINGS), flags="-fno-builtin", compiler=compiler)
+    for text, room in [("", 1), ("a-^c", 5), ("aaaab", 16), ("a-ab]ccbaaa", 12)]:
+        assert run(program, text, str(room)).findings == []
+        span, rest = len(text) - len(text.lstrip("^a-c")), len(re.split(r"[]b]", text)[0])
+        places = [text.find("b"), text.rfind("b"), (text + "]").find("]"), len(text)]
+        assert list(map(int, capsys.readouterr().out.split())) == [*places, span, 0, rest, len(text), "ab" in text]
+    assert run(program, "aaaaa", "5", "unterminated").findings[0].code == "out-of-bounds"
 
 
 @pytest.fixture

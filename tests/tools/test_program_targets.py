@@ -81,6 +81,8 @@ def test_more_sources_and_none_with_a_main(lanescope):
     Path("main.c").write_text("int f(void); int main(void) { return f(); }")
     Path("f.S").write_text(".globl f\nf: li a0, 0\nret\n")
     assert "no findings" in lanescope("run", "main.c", "--cflag", "f.S")
+    assert "write --cflag=f.S" in lanescope("run", "main.c", "f.S", status=2)
+    assert "write --cflag=-ffast-math" in lanescope("run", "main.c", "--cflag", "f.S", "-ffast-math")
     assert "no `main` or `_start`, only f" in lanescope("run", "f.S", status=2)
     assert "-O3 is for C" in lanescope("run", "saxpy", "-O3", status=2)
 

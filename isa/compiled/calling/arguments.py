@@ -134,8 +134,8 @@ class Packer:
         names = [each.name for each in kind.members]
         if isinstance(value, tuple) and len(value) == len(names):
             value = value._asdict() if hasattr(value, "_fields") else dict(zip(names, value, strict=True))  # pyright: ignore
-        is_complete = isinstance(value, Mapping) and len(value) == (1 if kind.kind == "union" else len(names))
-        if not is_complete or not value.keys() <= set(names):
+        count = 1 if kind.kind == "union" else len(names)
+        if not isinstance(value, Mapping) or len(value) != count or not value.keys() <= set(names):
             wanted = "one of its fields" if kind.kind == "union" else "all its fields"
             _refuse(name, kind, value, f"pass a NumPy record, or a dictionary with {wanted}: {', '.join(names)}")
         bits = 0

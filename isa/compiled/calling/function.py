@@ -32,7 +32,7 @@ class Function(ForeignKernel):
     _returns: tuple[np.dtype | None] | None = None
 
     @property
-    def __name__(self) -> str:
+    def __name__(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
         return self._name
 
     def returning(self, dtype: Any) -> "Function":
@@ -48,7 +48,7 @@ class Function(ForeignKernel):
         return [name for name, _ in self._choose(args, AddressSpace())[1].parameters]
 
     def __call__(self, *args: Any) -> Any:
-        with new_process(self._name, self._image, Surroundings()) as process:
+        with new_process(self._name, self._image, self._addresses[0], Surroundings()) as process:
             call = self._call(self._choose(args, AddressSpace())[0], args, process.core.launch.addresses)
             try:
                 result = call.run(process, process.start([os.fsencode(self._image.name)], wants_main=False))

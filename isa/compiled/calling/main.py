@@ -25,7 +25,7 @@ class Main(ForeignKernel):
     stdin: bytes | None = None
 
     @property
-    def __name__(self) -> str:
+    def __name__(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
         return self.image.name
 
     def name_arguments(self, args: tuple[Any, ...]) -> list[str]:
@@ -36,7 +36,7 @@ class Main(ForeignKernel):
         surroundings = self.surroundings
         if self.stdin is not None:
             surroundings = surroundings._replace(read=io.BytesIO(self.stdin).read)
-        with new_process("main", self.image, surroundings) as process:
+        with new_process("main", self.image, self.image.symbols.get("main", self.image.entry), surroundings) as process:
             try:
                 hart = process.start(self._command_line(args), wants_main=True)
                 process.call(hart, self.image.symbols["main"] if process.is_in_main else self.image.entry)

@@ -73,7 +73,7 @@ class CType:
         return self.target.element if self.kind == "array" else self
 
 
-VOID = CType("void", "void")
+VOID: CType = CType("void", "void")
 
 
 class Signature(NamedTuple):

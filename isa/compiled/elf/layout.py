@@ -1,6 +1,7 @@
 """What an ELF file's headers and symbol table say."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -20,7 +21,8 @@ _REBUILD = "build it for riscv64 with -static, or give Lanescope its sources"
 
 class Layout(NamedTuple):
     """`sections` gives the address and size of each that is loaded. `headers` is the address, size and count of the
-    program headers, and `thread_data` is the pattern for thread-local variables."""
+    program headers, and `thread_data` is the pattern for thread-local variables. `least_vlen` is the VLEN that the
+    compiler was told it may count on."""
 
     entry: int
     segments: tuple[Segment, ...]
@@ -31,6 +33,7 @@ class Layout(NamedTuple):
     headers: tuple[int, int, int]
     thread_data: Segment | None
     passes_floats_in_registers: bool
+    least_vlen: int
 
 
 class Refusal(ValueError):
@@ -73,6 +76,7 @@ def read_layout(data: bytes, name: str) -> Layout:
             (address, elf["e_phentsize"], elf["e_phnum"] if address else 0),
             next(map(_segment, elf.iter_segments("PT_TLS")), None),
             elf["e_flags"] & E_FLAGS.EF_RISCV_FLOAT_ABI == E_FLAGS.EF_RISCV_FLOAT_ABI_DOUBLE,
+            _least_vlen(elf),
         )
 
 
@@ -100,6 +104,11 @@ def _check_kind(elf: ELFFile, size: int) -> None:
         raise Refusal("is dynamically linked or position-independent; link it with -static (and not -static-pie)")
     if elf["e_type"] != "ET_EXEC":
         raise Refusal(f"is not an executable but of type {elf['e_type']}; {_REBUILD}")
+
+
+def _least_vlen(elf: ELFFile) -> int:
+    attributes = elf.get_section_by_name(".riscv.attributes")
+    return max(map(int, re.findall(rb"_zvl(\d{1,5})b", attributes.data() if attributes else b"")), default=0)
 
 
 def _segment(header: Any) -> Segment:

@@ -29,8 +29,8 @@ def symbols_in(elf: ELFFile) -> Iterator[TableEntry]:
     tables: Any = elf.iter_sections("SHT_SYMTAB")
     for table in tables:
         names = table.stringtable.data()
-        for index, (at, info, other, *place) in enumerate(SYMBOL.iter_unpack(table.data())):
+        for index, (at, info, other, section, address, size) in enumerate(SYMBOL.iter_unpack(table.data())):
             if not names.startswith(_LABELS, at) and (kind := _KINDS.get(info & 15)):
                 name = names[at : names.index(0, at)].decode(errors="replace")
                 binding, position = _BINDINGS.get(info >> 4, "global"), table["sh_offset"] + index * SYMBOL.size
-                yield TableEntry(name, kind, binding, bool(other & 3), *place, position)
+                yield TableEntry(name, kind, binding, bool(other & 3), section, address, size, position)

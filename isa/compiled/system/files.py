@@ -138,7 +138,8 @@ class Files:
         return any(path.is_relative_to(folder) for folder in self._surroundings.folders)
 
     def _explain_refusal(self, name: str) -> None:
-        if name not in self._refused and self._surroundings.write is None:
-            self._refused.add(name)
+        """Once for each folder, since `tmpfile` alone tries a hundred names."""
+        if (folder := os.path.dirname(name)) not in self._refused and self._surroundings.write is None:
+            self._refused.add(folder)
             how = "give one with --folder, or program.main(folders=...)"
             print(printable(f"note: {name} is in no folder that the program was given; {how}"), file=sys.stderr)

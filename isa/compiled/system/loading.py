@@ -39,12 +39,8 @@ def static_memory(image: Image) -> Iterator[Mapping]:
         end = first + segment.size
         for hole in [*(each for each in holes if first <= each.start < each.stop <= end), range(end, end)]:
             if first < hole.start:
-                yield (
-                    Buffer.of(
-                        np.frombuffer(data[first - segment.address : hole.start - segment.address], np.uint8), name
-                    ),
-                    first,
-                )
+                part = data[first - segment.address : hole.start - segment.address]
+                yield Buffer.of(np.frombuffer(part, np.uint8), name), first
             if hole and (variable := fenced.get(hole.start)):
                 part = data[hole.start - segment.address :][: variable.type.size]
                 yield Buffer.of(np.frombuffer(part, variable.type.element.dtype or np.uint8), variable.name), hole.start

@@ -21,7 +21,7 @@ from ..image import Image
 from ..memory import GuestMemory
 from ..scalar.registers import A0, GP, SP, TP
 from ..variables import Variables
-from . import loading
+from . import loading, strings
 from .calls import Exit, answer
 from .files import Files, Surroundings
 from .heap import Heap
@@ -143,10 +143,10 @@ class Process:
                 hart.write(number, value)
         hart.state.set_frm(self._frm)
         hart.on_ecall = partial(answer, self)
-        symbols, stoppers = self.image.symbols, self._stoppers()
-        heap = self.heap.hooks()
+        symbols = self.image.symbols
+        hooks = self.heap.hooks() | self._stoppers() | (strings.HOOKS if strings.ONLY_IN_GLIBC in symbols else {})
         # A program may bring an allocator of its own.
-        for name, hook in (heap | stoppers).items():
+        for name, hook in hooks.items():
             if name in symbols and not self.image.is_user_code(symbols[name]):
                 hart.hooks[symbols[name]] = hook
         for each in loading.missing_names(self.image):
@@ -181,18 +181,22 @@ def _refuse_missing(name: str, hart: Hart) -> NoReturn:
 
 
 @contextmanager
-def new_process(name: str, image: Image, surroundings: Surroundings) -> Iterator[Process]:
-    """For the kernel `name`, on the running core."""
+def new_process(name: str, image: Image, entry: int, surroundings: Surroundings) -> Iterator[Process]:
+    """For the kernel `name`, whose code starts at `entry`, on the running core."""
     if running_core() is None:
         help = f'give it to a machine: Machine("rvv").run(program["{name}"], ...)'
         raise UsageError.here("bad-argument", f"the compiled function `{name}` was called outside a run", help)
-    core = current_state(VectorState, f"the compiled function `{name}`").core
+    state = current_state(VectorState, f"the compiled function `{name}`")
+    core = state.core
     caller: Any = user_frame(Core.execute.__code__)
-    if caller is not None and not caller.f_globals.get("__name__", "").startswith(
-        __name__.partition(".")[0] + ".tools."
-    ):
+    tools = __name__.partition(".")[0] + ".tools."
+    if caller is not None and not caller.f_globals.get("__name__", "").startswith(tools):
         help = "give it to `machine.run` itself; functools.partial can fix some of its arguments"
         core.fail("unsupported", f"a Python kernel cannot call the compiled function `{name}`", help)
+    if (least := image.layout.least_vlen) > state.vlen:
+        help = f"run it with VLEN {least} or more (for `check`, give --vlens), or build it with -march=rv64gcv"
+        message = f"{image.name} is built for zvl{least}b, so its code counts on a VLEN of at least {least}"
+        core.fail("unsupported", message, help, image.site_at(entry))
     process = Process(core, image, surroundings)
     try:
         yield process

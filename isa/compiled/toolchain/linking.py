@@ -27,16 +27,15 @@ def link(compiler: Compiler, objects: list[bytes], flags: Sequence[str]) -> Prod
     flags = [flag for flag in flags if flag not in ("-lm", "-lc", "-lstdc++", "-lc++", "-static")]
     if compiler.is_zig_linker:
         flags = [flag for flag in flags if is_for_the_linker(flag)]
-    runtime = [compile_file(compiler, str(_RUNTIME / name), _RUNTIME_FLAGS).data for name in ("cxx.c", "bare.c")]
+    cxx, bare = (compile_file(compiler, str(_RUNTIME / name), _RUNTIME_FLAGS).data for name in ("cxx.c", "bare.c"))
     names_files = any(map(is_for_the_linker, flags))
 
     def make() -> Product:
-        return _link(compiler, list(map(with_red_zones, objects)), *runtime, flags)._replace(
-            watched=None if names_files else {}
-        )
+        product = _link(compiler, list(map(with_red_zones, objects)), cxx, bare, flags)
+        return product._replace(watched=None if names_files else {})
 
     recipe = [digest(path.read_bytes()) for path in sorted(Path(__file__).parent.glob("*.py"))]
-    return cached((compiler, recipe, flags, [digest(each) for each in (*objects, *runtime)]), make)
+    return cached((compiler, recipe, flags, [digest(each) for each in (*objects, cxx, bare)]), make)
 
 
 def _link(compiler: Compiler, objects: list[bytes], cxx: bytes, bare: bytes, flags: Sequence[str]) -> Product:

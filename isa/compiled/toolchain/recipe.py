@@ -58,10 +58,10 @@ class Recipe:
 
 
 def _check_input(path: str) -> None:
+    if not os.path.exists(path):
+        raise FileNotFoundError(f"{path}: no such file")
     if not os.path.isfile(path):
-        raise (
-            ValueError(f"{path} is not a file") if os.path.exists(path) else FileNotFoundError(f"{path}: no such file")
-        )
+        raise ValueError(f"{path} is not a file")
     suffix = Path(path).suffix.lower()
     if suffix in (".asc", ".cce"):
         raise ValueError(f"{path} is AscendC C++, which Lanescope cannot build yet; write the kernel in Python")
