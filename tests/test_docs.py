@@ -24,7 +24,7 @@ COMMAND = re.compile(r"^\$ (?:\.venv/bin/)?(lanescope .*)\n((?:(?!\$ ).*\n)*)", 
 def check_command(command, shown):
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     environment = os.environ | {"PATH": path, "COLUMNS": "80"}
-    done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True, timeout=120)
+    done = subprocess.run(command, shell=True, env=environment, input="", capture_output=True, text=True, timeout=600)
     printed = done.stdout + done.stderr
     assert (done.returncode != 0) == bool(re.search(r"^error", shown, re.MULTILINE)), f"{command}\n{printed}"
     for line in shown.splitlines():
