@@ -56,7 +56,7 @@ def page_of(
 
 
 def asset(name: str) -> str:
-    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+    return files("lanescope.tools.view").joinpath("static", name).read_text(encoding="utf-8")
 
 
 def _narrowed(replay: Replay, window: range | None, most: int) -> range:
