@@ -22,7 +22,7 @@ class _Batch(NamedTuple):
     core: int
     block: int
     packed_rows: bytes  # marshal is the quickest packer of plain tuples. These bytes never come from a file.
-    lanes: list[bytes | None] | None  # Likewise packed.
+    lanes: tuple[bytes | None, ...]  # Likewise packed. The garbage collector passes over a tuple of them.
 
 
 class Recording:
@@ -40,9 +40,9 @@ class Recording:
         self._columns: list[np.ndarray] | None = None
 
     def append(self, core: int, block: int, rows: list[Row], lanes: list[Lanes | None] | None, length: int) -> None:
-        packed = lanes and [each and marshal.dumps(tuple(each)) for each in lanes]
+        packed = tuple([each and marshal.dumps(tuple(each)) for each in lanes or ()])
         self.batches.append(batch := _Batch(core, block, marshal.dumps(rows), packed))
-        self.nbytes += 300 + len(batch.packed_rows) + sum(len(each) + 56 if each else 8 for each in packed or ())
+        self.nbytes += 300 + len(batch.packed_rows) + sum(len(each) + 56 if each else 8 for each in packed)
         self.firsts.append(self.length)
         self.length += length
 
@@ -60,7 +60,7 @@ class Recording:
         """Those that were given with the event itself."""
         index = bisect_right(self.firsts, number) - 1
         lanes = self.batches[index].lanes
-        packed = lanes and lanes[number - self.firsts[index]]
+        packed = lanes[number - self.firsts[index]] if lanes else None
         return Lanes._make(marshal.loads(packed)) if packed else None
 
     def lanes(self, number: int) -> Lanes | None:

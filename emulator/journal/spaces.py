@@ -58,20 +58,22 @@ class SpaceLog:
         self.times = array("i")
         self.labels: dict[str, tuple[array, list[Label]]] = {}
         self._patterns = patterns
-        self._writes: list[bytes] = []  # marshal packs them smallest. These bytes never come from a file.
+        # marshal packs them smallest, and these bytes never come from a file. They lie end to end, since a list of
+        # a million would make the garbage collector's pauses longer than a step may take.
+        self._writes, self._edges = bytearray(), array("q", [0])
         # One row for each run of pages of each write.
         self._rows = self._row_write, self._row_first, self._row_end = array("i"), array("i"), array("i")
         self._low, self._high = array("q"), array("q")
 
     def __len__(self) -> int:
-        return len(self._writes)
+        return len(self._edges) - 1
 
     def __getitem__(self, number: int) -> Logged:
-        return Logged._make(marshal.loads(self._writes[number]))
+        return Logged._make(marshal.loads(self._writes[self._edges[number] : self._edges[number + 1]]))
 
     def append(self, time: int, write: tuple[Any, ...], area: Area, pages: Pages) -> int:
         """`write` has the fields of a `Logged`. Gives the bytes that it takes to keep."""
-        number, packed = len(self._writes), marshal.dumps(write)
+        number, packed = len(self), marshal.dumps(write)
         for first, end in pages:
             self._row_write.append(number)
             self._row_first.append(first)
@@ -80,8 +82,9 @@ class SpaceLog:
         self._low.append(low)
         self._high.append(high)
         self.times.append(time)
-        self._writes.append(packed)
-        return len(packed) + 72 + 12 * len(pages)
+        self._writes += packed
+        self._edges.append(len(self._writes))
+        return len(packed) * 9 // 8 + 36 + 12 * len(pages)
 
     def area_of(self, write: Logged) -> Area:
         return self._patterns.area(self.space.number, write.starts, write.size)

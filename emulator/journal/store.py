@@ -21,6 +21,7 @@ from .spaces import CHECKPOINT, INSTRUCTION, Pages, SpaceLog
 
 # Entries are compressed this many at a time. The first of each chunk holds all locals and state: it is a checkpoint.
 CHUNK = 256
+_CHUNKS_REMEMBERED = 16
 
 # What stands among a name's integers where it has gone, and where it holds something else.
 GONE, NO_INTEGER = -(2**63), 1 - 2**63
@@ -52,14 +53,14 @@ class Store:
         self._present: set[tuple[int, str]] = set()
         self._between = (array("i"), array("i"), array("i"))  # Position, space and number of writes by no instruction.
         self._labels: dict[Label, Label] = {}
-        self._entries_of = lru_cache(64)(partial(_unpacked, self._chunks))
+        self._entries_of = lru_cache(_CHUNKS_REMEMBERED)(partial(_unpacked, self._chunks))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_entries_of"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._entries_of = lru_cache(64)(partial(_unpacked, self._chunks))
+        self._entries_of = lru_cache(_CHUNKS_REMEMBERED)(partial(_unpacked, self._chunks))
 
     def add_space(self, name: str, size: int, block: int | None, fill: int, undefined: bool) -> SpaceLog:
         log = SpaceLog(Space(len(self.spaces), name, size, block, None), fill, undefined, self.patterns)
