@@ -67,7 +67,7 @@ def test_registers(clip, ask):
     assert ask(clip, "x/2dw $a1 + 4").endswith("[9] = -10 11 (2 x int32)")
     listed = [line.partition(" =")[0] for line in ask(clip, "info registers").splitlines()]
     assert {"vl", "a0", "t0", "v0", "v8"} <= set(listed)
-    assert not {"v9", "t1"} & set(listed)
+    assert not {"v9", "t1", "s1", "a3"} & set(listed)
     with pytest.raises(ValueError, match="where there is no memory"):
         clip.evaluate("*$a0")
 
@@ -112,12 +112,13 @@ def test_why_goes_through_registers(clip):
 
 @pytest.mark.parametrize("level", ["0", "2"])
 def test_a_c_program(folder, level):
-    commands = "break vfmul\nc\nc\nbt\nprint a\ndisassemble\nfinish\nwhy/200 out[5]\n"
+    commands = "break vfmul\nc\nc\nbt\nprint a\nwhy out[5]\ndisassemble\nfinish\nwhy/200 out[5]\n"
     result = CliRunner().invoke(app, ["debug", str(folder / "scale.c"), "-O", level], input=commands)
     assert result.exit_code == 0, result.output
     printed = " ".join(result.output.split())
     for expected in ("main at scale.c:11", "a = 2.0", "scale.c:6 __riscv_vse32", "out[5] = 12.0", "[1] = 6.0"):
         assert expected in printed, result.output
+    assert "out[5] = 0.0 on the stack from the start" in printed
 
 
 def test_a_variable_that_is_optimised_out_is_never_given_a_value(debug, folder, ask):

@@ -1,21 +1,25 @@
 """What `info` prints for each topic."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
 from rich.text import Text
 
+from ...emulator.journal import Label
 from .debugger import Debugger, cursor_of
 from .display import brief, show
 from .formats import Format
 from .instructions import operands_of
 from .lines import brief_place, line, paragraph
 from .reports import event_line, finding_lines, place_lines
+from .scope import Scope
 from .values import Made
 
 _MOST_EVENTS_NAMED = 5
 _MOST_LABELS = 200
 _MOST_LANES = 32
+_GIVEN = re.compile(r"f?a\d|v\d+|sp|ra|gp|tp")
 
 
 def _named(values: dict[str, str], otherwise: str) -> list[Text]:
@@ -41,13 +45,21 @@ def _registers(debugger: Debugger, width: int) -> list[Text]:
     shown, covered = {}, range(0)
     for label in (each for each in labels if scope.is_register(each.space)):
         in_group = scope.is_vector_register(label.space) and label.start in covered
-        if in_group or not scope.replay.last_writer(scope.stored_as(label).area(), scope.position):
+        if in_group or not _is_in_use(scope, label):
             continue
         shown[label.name] = brief(scope, value := scope.value_of(label))
         if isinstance(value, Made) and value.register:
             covered = range(*value.register.area().extent())
     others = [line(("The other registers have not been written.", "dim"))] if scope.index.is_compiled else []
     return _state(debugger, width) + (_named(shown, "") if shown else []) + others
+
+
+def _is_in_use(scope: Scope, register: Label) -> bool:
+    """Whether the kernel has written it, or was given it. The rest hold what any caller might have left there."""
+    memory = scope.stored_as(register)
+    if (writer := scope.replay.last_writer(memory.area(), scope.position)) is None:
+        return False
+    return writer.position > 0 or bool(_GIVEN.fullmatch(register.name) and not scope.read(memory).undefined.all())
 
 
 def _memory(debugger: Debugger, _: int) -> list[Text]:

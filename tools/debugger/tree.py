@@ -70,7 +70,7 @@ class Tree:
             cause.causes = [Cause("part of it", value=value) for _ in makers]
         for part, maker in zip(cause.causes or [cause], makers, strict=True):
             part.event = maker.event
-            part.how, part.place, part.source = self._words.making(maker, is_undefined)
+            part.how, part.place, part.source = self._words.making(node, maker, is_undefined)
             if maker.event is not None and (maker.event, maker.lanes) in self._shown:
                 part.how, part.place, part.source = f"event {maker.event}, as shown elsewhere", "", ""
             elif maker.event is not None:

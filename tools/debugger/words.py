@@ -41,9 +41,12 @@ class Words:
         is_rvv = "vlen" in self._replay.run.options
         return (is_rvv and reasons.get(self._origins.state(maker))) or f"has no defined value after {where}"
 
-    def making(self, maker: Maker, is_undefined: bool) -> tuple[str, str, str]:
+    def making(self, node: Node, maker: Maker, is_undefined: bool) -> tuple[str, str, str]:
         """What made a value, at which place, and by which line of source."""
         if maker.event is None:
+            is_stack = isinstance(node, Cell) and self._replay.spaces[node.space].name == "stack"
+            if maker.writer is None and is_stack and self._index.is_compiled and not is_undefined:
+                return "on the stack from the start", "", ""  # The machine does not mark an unset variable.
             if maker.writer is None or (maker.writer.position == 0 and self._index.is_compiled):
                 return "never written" if is_undefined else "input", "", ""
             if maker.writer.kind == "outside":
