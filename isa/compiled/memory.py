@@ -2,7 +2,8 @@
 
 from bisect import bisect_left, bisect_right
 from collections import deque
-from typing import NamedTuple, NoReturn
+from struct import calcsize
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Region:
     once it has one: a number for each byte, which is 0 if that is defined.
     """
 
-    __slots__ = ("address", "buffer", "data", "readable", "suspects", "writable")
+    __slots__ = ("address", "buffer", "cells", "data", "readable", "suspects", "writable")
 
     def __init__(self, buffer: Buffer, address: int, logged: bool) -> None:
         self.buffer = buffer
@@ -41,10 +42,18 @@ class Region:
         self.readable = 0 if logged else buffer.bytes.size
         self.writable = 0 if self.data.readonly else self.readable
         self.suspects: memoryview | None = None
+        self.cells: dict[str, memoryview] = {}
 
     @property
     def end(self) -> int:
         return self.address + self.buffer.bytes.size
+
+    def divide(self, code: Any) -> memoryview:
+        """The aligned integers of a `struct` type, kept in `cells`. One at an offset has the index `offset // size`."""
+        size = calcsize(code)
+        aligned = self.data[-self.address % size :]
+        self.cells[code] = aligned[: len(aligned) - len(aligned) % size].cast(code)
+        return self.cells[code]
 
     def release(self) -> None:
         """An instruction may still remember the region, but can no longer reach its bytes."""

@@ -57,6 +57,25 @@ def test_what_qemu_7_cannot_judge_is_as_specified(compile_c, record, instruction
     assert Machine("rvv", record=record).run(program["f"], a, b).result == expected
 
 
+ONE, TWO, QUIET_NAN = 0x3F80_0000, 0x4000_0000, 0x7FC0_0000
+
+
+@pytest.mark.parametrize(
+    ("between", "expected"),
+    [
+        ("nop", TWO),
+        ("fmv.d.x ft0, t0", QUIET_NAN),
+        ("fld ft0, -8(sp)", QUIET_NAN),
+        ("fcvt.d.s ft0, ft0", QUIET_NAN),
+        ("fcvt.d.s ft0, ft0; fcvt.s.d ft0, ft0", TWO),
+        ("fld ft0, -8(sp); flw ft0, -8(sp)", TWO),
+    ],
+)
+def test_a_block_keeps_track_of_which_registers_are_boxed(assemble, between, expected):
+    body = f"li t0, {ONE}; sd t0, -8(sp); flw ft0, -8(sp); {between}; fadd.s ft0, ft0, ft0; fmv.x.d a0, ft0"
+    assert Machine("rvv").run(assemble(body)["f"]).result == expected - (1 << 32)
+
+
 def llvm_texts(words, folder):
     """For each word: its address, and LLVM's text or None."""
     source, code = folder / "words.s", folder / "words.o"

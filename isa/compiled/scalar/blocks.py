@@ -13,6 +13,7 @@ from ....emulator.timing.scoreboard import ScalarStep, ScalarWork
 from .arithmetic import VOCABULARY
 from .decoding import disassemble, operand_text
 from .definition import Definition, Instruction, Unusual
+from .float_views import Settled
 from .integer_forms import Jump
 from .quick_floats import HALF
 
@@ -100,9 +101,9 @@ class Block:
     def _translate(self) -> Callable[[], tuple[int, int]]:
         body: list[str] = []
         self._step_of_line: list[int] = []
-        names = dict(self._hart.names_for_translated_code)
+        names, settled = dict(self._hart.names_for_translated_code), Settled()
         for done, step in enumerate(self.steps, 1):
-            body += step.lines or ()
+            body += settled.needed(step.lines or [], step.timing.reads, step.instruction.destination)
             next_address = step.instruction.definition.next_address(step.instruction)
             if done == len(self.steps):
                 body.append(f"return {next_address}, {done}")

@@ -9,6 +9,7 @@ from ...numerics.rounding import Rounding
 from .arithmetic import ALL, box, signed, unbox
 from .definition import Bind, Definition, Instruction, register
 from .encoding import Operands
+from .float_views import CHECK_ROUNDING, check_boxed, float_register, make_boxed
 from .quick_floats import QuickDoubles, QuickHalves, QuickSingles, every_half
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ DYNAMIC = 7
 ROUNDING_NAMES = {0: "rne", 1: "rtz", 2: "rdn", 3: "rup", 4: "rmm", DYNAMIC: "dyn"}
 _READ_AS = {"int32": "word({})", "uint32": "unsigned_word({})", "int64": "signed({})", "uint64": "{}"}
 _UNITS = {"float16": QuickHalves, "float32": QuickSingles}
-_BOXED = 0xFFFF_FFFF
 _ABOVE_A_HALF = box(0, 16)
 
 
@@ -54,19 +54,18 @@ class Float(Definition):
         names = {name: self._operand(operands[name], bind) for name in self.sources}
         names["unit"] = bind(lambda hart: unit(hart.state.floats.flags, rounding))
         names["result"] = bind(lambda _: self.result)
-        doubts = ["state.frm"] if mode == DYNAMIC else []
+        lines = [CHECK_ROUNDING] if mode == DYNAMIC else []
         if self.source == np.float32:
-            doubts += [f"{_upper_half(operands[name])} != {_BOXED}" for name in self.sources]
+            lines += map(check_boxed, instruction.reads)
         elif self.source == np.float16:
-            doubts += [f"{register(operands[name])} < {_ABOVE_A_HALF}" for name in self.sources]
-        lines = [f"if {' or '.join(doubts)}: raise Unusual"] if doubts else []
+            lines += [f"if {register(number)} < {_ABOVE_A_HALF}: raise Unusual" for number in instruction.reads]
         return lines + self._assignments(instruction, self.spelled_with(names))
 
     def _operand(self, number: int, bind: Bind) -> str:
         if self.source == np.float16:
             return f"{bind(lambda _: every_half())}[shorts[{4 * (number - FIRST_F):d}]]"
         if self.source.kind == "f":
-            return _float_register(number, self.source)
+            return float_register(number, self.source)
         return _READ_AS[self.source.name].format(register(number))
 
     def _assignments(self, instruction: Instruction, value: str) -> list[str]:
@@ -75,8 +74,8 @@ class Float(Definition):
         if self.result == np.float16:
             number = instruction.destination
             return [f"put_half({8 * (number - FIRST_F):d}, {value})", f"{register(number)} |= {_ABOVE_A_HALF}"]
-        boxing = [f"{_upper_half(instruction.destination)} = {_BOXED}"] if self.result == np.float32 else []
-        return [f"{_float_register(instruction.destination, self.result)} = {value}", *boxing]
+        boxing = [make_boxed(instruction.destination)] if self.result == np.float32 else []
+        return [f"{float_register(instruction.destination, self.result)} = {value}", *boxing]
 
     def execute(self, hart: "Hart", instruction: Instruction) -> None:
         unit = hart.state.floats.rounding_by(self._rounding(hart, instruction))
@@ -103,12 +102,3 @@ class Float(Definition):
             message = f"{self.name} rounds as frm says, but frm = {hart.state.frm} is reserved"
             hart.core.fail("illegal-instruction", message, "write a mode from 0 to 4 to frm")
         return Rounding(hart.state.frm)
-
-
-def _float_register(number: int, dtype: np.dtype) -> str:
-    """`doubles`, `singles`, `words` and `shorts` are views of the bytes of `f`."""
-    return f"doubles[{number - FIRST_F:d}]" if dtype == np.float64 else f"singles[{2 * (number - FIRST_F):d}]"
-
-
-def _upper_half(number: int) -> str:
-    return f"words[{2 * (number - FIRST_F) + 1:d}]"

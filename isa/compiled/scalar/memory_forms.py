@@ -10,6 +10,7 @@ from ....emulator.undefined import Origin
 from . import flow, quick_memory
 from .arithmetic import ALL, box, signed
 from .definition import Bind, Definition, Instruction, register
+from .float_views import make_boxed, word_of
 
 if TYPE_CHECKING:
     from ..hart import Hart
@@ -100,6 +101,8 @@ class Load(_Transfer):
         value = f"{load}({self.spelled_with(instruction.expressions())})"
         if extends or not instruction.destination:
             return [instruction.assignment(value)]
+        if self.dtype == np.float32:
+            return [f"{word_of(instruction.destination)} = {value}", make_boxed(instruction.destination)]
         boxing = f" | {box(0, 8 * self.size)}" if self.dtype.kind == "f" and self.size < 8 else ""
         return [f"{register(instruction.destination)} = {value}{boxing}"]
 

@@ -24,11 +24,12 @@ _SPLITS_OFF_25_BITS, _SPLITS_IN_HALF = 2.0**28 + 1, 2.0**27 + 1
 
 
 class QuickDoubles:
-    _lowest, _highest = 2.0**-1000, 2.0**1000
+    _range = 2.0**-1000, 2.0**1000
 
     def __init__(self, flags: AccruedFlags, rounding: Rounding) -> None:
         """Only conversions heed `rounding`."""
         self._flags = flags
+        self._lowest, self._highest = self._range  # Python reads an instance's attributes faster than a class's.
         self._to_nearest = rounding is Rounding.NEAREST_EVEN
         self._to_whole = _TO_WHOLE[rounding]
 
@@ -117,7 +118,7 @@ class QuickDoubles:
 
 
 class QuickSingles(QuickDoubles):
-    _lowest, _highest = 2.0**-126, 2.0**127
+    _range = 2.0**-126, 2.0**127
 
     def multiply_add(self, a: float, b: float, c: float) -> float:
         product = a * b  # A double holds it whole.
@@ -135,7 +136,7 @@ class QuickSingles(QuickDoubles):
 
 
 class QuickHalves(QuickSingles):
-    _lowest, _highest = 2.0**-14, 65504.0
+    _range = 2.0**-14, 65504.0
 
     def _rounded(self, result: float) -> float:
         return HALF.unpack(HALF.pack(QuickDoubles._rounded(self, result)))[0]
@@ -149,7 +150,7 @@ def every_half() -> list[float]:
 
 def _exact_product(a: float, b: float) -> tuple[float, float]:
     """The rounded product, and what rounding lost (Dekker)."""
-    if (a and not _LOWEST_FACTOR < abs(a) < _HIGHEST_FACTOR) or (b and not _LOWEST_FACTOR < abs(b) < _HIGHEST_FACTOR):
+    if (not _LOWEST_FACTOR < abs(a) < _HIGHEST_FACTOR and a) or (not _LOWEST_FACTOR < abs(b) < _HIGHEST_FACTOR and b):
         raise Unusual
     spread_a, spread_b, product = a * _SPLITS_IN_HALF, b * _SPLITS_IN_HALF, a * b
     a_high, b_high = spread_a - (spread_a - a), spread_b - (spread_b - b)

@@ -15,44 +15,46 @@ _SHADOW_BYTES = 4  # For each byte of data.
 
 
 def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]:
-    unpack = Struct("<" + (_CODES[size].lower() if signed else _CODES[size])).unpack_from
+    code = _CODES[size].lower() if signed else _CODES[size]
     shadow, all_defined = Struct(f"{_SHADOW_BYTES * size}s").unpack_from, (bytes(_SHADOW_BYTES * size),)
-    region = _NOWHERE
+    region, cells = _NOWHERE, _NOWHERE.data
 
     def load(address: int) -> int:
-        nonlocal region
+        nonlocal region, cells
         offset = address - region.address
         if not 0 <= offset <= region.readable - size:
-            region = memory.region_at(address, size) or _NOWHERE
-            offset = address - region.address
-            if not 0 <= offset <= region.readable - size:
+            found = memory.region_at(address, size) or _NOWHERE
+            offset = address - found.address
+            if address % size or not 0 <= offset <= found.readable - size:
                 raise Unusual
+            region, cells = found, found.cells.get(code) or found.divide(code)
         if address % size or (
             region.suspects is not None and shadow(region.suspects, _SHADOW_BYTES * offset) != all_defined
         ):
             raise Unusual
-        return unpack(region.data, offset)[0]
+        return cells[offset // size]
 
     return load
 
 
 def storer(memory: GuestMemory, size: int) -> Callable[[int, int], None]:
-    pack, low_bits = Struct("<" + _CODES[size]).pack_into, (1 << 8 * size) - 1
+    code, low_bits = _CODES[size], (1 << 8 * size) - 1
     define = Struct(f"{_SHADOW_BYTES * size}x").pack_into
-    region = _NOWHERE
+    region, cells = _NOWHERE, _NOWHERE.data
 
     def store(address: int, value: int) -> None:
-        nonlocal region
+        nonlocal region, cells
         offset = address - region.address
         if not 0 <= offset <= region.writable - size:
-            region = memory.region_at(address, size, writing=True) or _NOWHERE
-            offset = address - region.address
-            if not 0 <= offset <= region.writable - size:
+            found = memory.region_at(address, size, writing=True) or _NOWHERE
+            offset = address - found.address
+            if address % size or not 0 <= offset <= found.writable - size:
                 raise Unusual
+            region, cells = found, found.cells.get(code) or found.divide(code)
         if address % size:
             raise Unusual
         if region.suspects is not None:
             define(region.suspects, _SHADOW_BYTES * offset)
-        pack(region.data, offset, value & low_bits)
+        cells[offset // size] = value & low_bits
 
     return store
