@@ -12,6 +12,7 @@ import numpy as np
 from attrs import field, frozen
 
 from .dtypes import dtype_named
+from .timing.accounts import Account
 
 FieldKind = Literal["setting", "bits", "value", "place", "scalar"]
 
@@ -73,9 +74,9 @@ class Stretch:
 
 @frozen(eq=False)
 class Schedule:
-    """The start and end of each step of one stretch, from the stretch's own start. A trace holds each object once."""
+    """Each step's start and end, from its stretch's own start, and its account. A trace holds each object once."""
 
-    times: tuple[tuple[int, int], ...]
+    times: tuple[tuple[int, int, Account], ...]
 
 
 @cache
@@ -184,5 +185,5 @@ class Event:
 
 # What a core holds until its next drain: operation, site, scope, work for the timing model, details, lanes.
 Pending = tuple[Operation | Stretch, int, str, Any, tuple[Any, ...], Lanes | None]
-# What a timing model makes of it: its start, and its end or else the schedule of a stretch.
-Timed = tuple[int, int | Schedule]
+# What a timing model makes of it: start, end and account. A stretch has its schedule in place of the end.
+Timed = tuple[int, int | Schedule, Account]

@@ -147,7 +147,7 @@ class Launch:
         numbers = self._operation_numbers
         rows: list[Row] = []
         timed: Any = zip(events, times, strict=True)
-        for (operation, site, scope, _, details, _), (start, end) in timed:
+        for (operation, site, scope, _, details, _), (start, end, _) in timed:
             if type(operation) is Stretch:
                 number = self._schedule_numbers.get(end)
                 rows.append(
@@ -164,7 +164,7 @@ class Launch:
         numbers, steps = self._operation_numbers, zip(stretch.steps, schedule.times, strict=True)
         self.recording.stretches.append(
             [
-                (numbers.setdefault(what, len(numbers)), site, "", *when, details)
+                (numbers.setdefault(what, len(numbers)), site, "", *when[:2], details)
                 for (what, site, details), when in steps
             ]
         )

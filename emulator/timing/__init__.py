@@ -1,9 +1,10 @@
 """Cycle models. They consume events and never change a result."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from ..events import Pending, Timed
+if TYPE_CHECKING:
+    from ..events import Pending, Timed
 
 
 class TimingModel(Protocol):
@@ -14,6 +15,6 @@ class TimingModel(Protocol):
         """The cycle at which everything seen so far is done."""
         ...
 
-    def advance(self, events: list[Pending]) -> Sequence[Timed]:
-        """Give the start and end cycle of each of the next events."""
+    def advance(self, events: "list[Pending]") -> "Sequence[Timed]":
+        """Give the start, end and account of each of the next events."""
         ...

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import frozen
 
-from ..events import Pending
+from ..events import Pending, Timed
+from .accounts import NO_ACCOUNT
 
 if TYPE_CHECKING:
     from ..chips.rvv import RvvChip
@@ -69,7 +70,7 @@ class InOrderCore:
         self._pipe_free: dict[str, int] = {}
         self._in_flight: dict[int, tuple[int, int]] = {}
 
-    def advance(self, events: list[Pending]) -> list[tuple[int, int]]:
+    def advance(self, events: list[Pending]) -> list[Timed]:
         times = []
         issue, in_flight, pipe_free = self._next_issue, self._in_flight, self._pipe_free
         for number, (operation, _, _, (demand, vl, sources), _, _) in enumerate(events, self._next_number):
@@ -80,7 +81,7 @@ class InOrderCore:
                     usable, written = max(usable, source_usable), max(written, source_written)
             if demand.cost is None:
                 in_flight[number] = (usable, written)
-                times.append((issue, issue))
+                times.append((issue, issue, NO_ACCOUNT))
                 continue
             schedule = self._costs.schedule(demand, vl)
             start = max(issue, usable, pipe_free.get(operation.pipe, 0))
@@ -90,9 +91,9 @@ class InOrderCore:
             pipe_free[operation.pipe] = start + delay + schedule.busy
             in_flight[number] = (start + schedule.usable + (delay if demand.cost in UNCHAINED else 0), end)
             issue = end if demand.cost in BLOCKING else start + 1
-            times.append((start, end))
+            times.append((start, end, NO_ACCOUNT))
         self._next_issue = issue
         self._next_number += len(events)
         self._in_flight = {number: ready for number, ready in in_flight.items() if ready[1] > issue}
-        self.finish_time = max(self.finish_time, *(end for _, end in times))
+        self.finish_time = max(self.finish_time, *(end for _, end, _ in times))
         return times

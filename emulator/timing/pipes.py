@@ -3,7 +3,8 @@
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..events import Pending
+from ..events import Pending, Timed
+from .accounts import NO_ACCOUNT
 
 if TYPE_CHECKING:
     from ..chips.ascend import Timing
@@ -87,8 +88,8 @@ class PipedCore:
         """The cycle that the kernel's own code has reached, which is what a clock reads."""
         return self._free[SCALAR]
 
-    def advance(self, events: list[Pending]) -> list[tuple[int, int]]:
-        return [self._place(operation.pipe, work) for operation, _, _, work, _, _ in events]
+    def advance(self, events: list[Pending]) -> list[Timed]:
+        return [(*self._place(operation.pipe, work), NO_ACCOUNT) for operation, _, _, work, _, _ in events]
 
     def _place(self, pipe: str, work: Work) -> tuple[int, int]:
         free, done = self._free, self._done

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from attrs import frozen
 
 from ..events import Pending, Schedule, Stretch, Timed
+from .accounts import NO_ACCOUNT
 from .in_order import BLOCKING, UNCHAINED, Demand, VectorCosts
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ class Scoreboard:
         self._now = 0
         self._state = _State(_InFlight())
         self._states = {self._state.in_flight: self._state}
-        self._schedules: dict[tuple[object, tuple[tuple[int, int], ...]], Schedule] = {}
+        self._schedules: dict[tuple[object, tuple[Timed, ...]], Schedule] = {}
         self._remembered = 0
 
     @property
@@ -142,10 +143,10 @@ class Scoreboard:
             key = work if type(work) is ScalarWork else work[:4]
             state, took, schedule = state.after.get(key) or self._work_out(state, key, event)
             if type(event[0]) is Stretch:
-                times.append((now, schedule))
+                times.append((now, schedule, NO_ACCOUNT))
             else:
-                start, end = schedule.times[0]
-                times.append((now + start, now + end))
+                start, end, account = schedule.times[0]
+                times.append((now + start, now + end, account))
             now += took
         self._now, self._state = now, state
         return times
@@ -158,10 +159,11 @@ class Scoreboard:
         self._remembered += 1
         pipeline, work = _Pipeline(self._chip, state.in_flight), event[3]
         if isinstance(work, ScalarWork):
-            times = tuple(pipeline.scalar(step) for step in work.steps)
+            times = tuple((*pipeline.scalar(step), NO_ACCOUNT) for step in work.steps)
             schedule = self._schedules.setdefault((work, times), Schedule(times))
         else:
-            schedule = Schedule((pipeline.vector(work, getattr(event[0], "pipe", ""), self._vector_costs),))
+            start, end = pipeline.vector(work, getattr(event[0], "pipe", ""), self._vector_costs)
+            schedule = Schedule(((start, end, NO_ACCOUNT),))
         in_flight = pipeline.in_flight()
         state.after[key] = (self._states.setdefault(in_flight, _State(in_flight)), pipeline.now, schedule)
         return state.after[key]
