@@ -63,8 +63,8 @@ class RegisterJournal:
 
     def _label(self, number: int, already: bool) -> None:
         dtype = self._types[number]
-        space, start, size = self._area(number, _size_of(dtype))
-        self._journal.label(NAMES[number], space, start, size, dtype, already, "register")
+        space, start = self._spaces[number // FIRST_F], 8 * (number % FIRST_F)
+        self._journal.label(NAMES[number], space, start, _size_of(dtype), dtype, already, "register")
 
     def _area(self, number: int, size: int) -> Area:
         return Area(self._spaces[number // FIRST_F], 8 * (number % FIRST_F), size)
