@@ -14,7 +14,7 @@ from .types import MOST_REGISTERS, WIDTHS
 
 OP_V, LOAD_FP, STORE_FP = 0b1010111, 0b0000111, 0b0100111
 UNMASKED_BIT, VS2_FIELD = 1 << 25, 0b11111 << 20
-WIDTH_CODES = dict(zip(WIDTHS, (0b000, 0b101, 0b110, 0b111), strict=True))
+WIDTH_CODES: dict[int, int] = dict(zip(WIDTHS, (0b000, 0b101, 0b110, 0b111), strict=True))
 # The lowest bit of each five-bit field. `fd` and `fs1` are float registers, and `(rs1)` is an address.
 FIELDS = {
     **dict.fromkeys(("vd", "vs3", "rd", "fd"), 7),

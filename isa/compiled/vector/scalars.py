@@ -46,7 +46,7 @@ def scalar_of(bits: int, type: ScalarType) -> Any:
 
 def write_scalar(hart: "Hart", number: int, value: Any, planes: Planes) -> None:
     """A float is NaN-boxed."""
-    dtype = "" if isinstance(value, int) else value.dtype.name
-    if dtype:
-        value = int(raw(value)) | _EVERY_BIT << 8 * value.itemsize
+    dtype = ""
+    if not isinstance(value, int):
+        dtype, value = value.dtype.name, int(raw(value)) | _EVERY_BIT << 8 * value.itemsize
     hart.write(number, value, {origin: int(bits[0]) for origin, bits in planes.items()} or None, dtype)

@@ -259,6 +259,6 @@ def classify(step: Step, vs2: Lanes) -> Lanes:
 
 
 _MOVABLE, _VFM = FLOATS + BFLOATS, form("vfm", same, vs2=same, rs1=element, v0=mask)
-_MOVES: Traits = {"cost": "logic", "policies": UNMASKED, "rounding": None}
-define("vfmerge", _MOVABLE, _VFM, flow=Flow.STEERED, **_MOVES)(integer.merge)
-define("vfmv", _MOVABLE, form("v_f", same, rs1=element), flow=Flow.BITS, **_MOVES)(integer.move)
+_MOVES: Traits = {"cost": "logic", "policies": UNMASKED, "rounding": None, "flow": Flow.BITS}
+define("vfmerge", _MOVABLE, _VFM, **_MOVES | {"flow": Flow.STEERED})(integer.merge)
+define("vfmv", _MOVABLE, form("v_f", same, rs1=element), **_MOVES)(integer.move)

@@ -87,7 +87,7 @@ def fault_only_first_load(step: Step, rs1: Pointer, *new_vl: Pointer) -> np.ndar
     return load(step, rs1)
 
 
-@define("vl{base.lmul}re{base.sew}", WHOLE_REGISTERS, LOAD, cost="load", **ON_WHOLE_REGISTERS)
+@define("vl{base.lmul}re{base.sew}", WHOLE_REGISTERS, LOAD, **ON_WHOLE_REGISTERS | {"cost": "load"})
 def whole_register_load(step: Step, rs1: Pointer) -> np.ndarray:
     """Fill 1, 2, 4 or 8 whole registers from memory, whatever vl and vtype are. The element width is only a hint,
     and asks for that alignment. Compilers use this to bring back a value that they spilled."""
@@ -97,7 +97,7 @@ def whole_register_load(step: Step, rs1: Pointer) -> np.ndarray:
 _WHOLE_BYTES = tuple(each for each in WHOLE_REGISTERS if each.sew == 8)
 
 
-@define("vs{base.lmul}r", _WHOLE_BYTES, STORE, cost="store", **ON_WHOLE_REGISTERS)
+@define("vs{base.lmul}r", _WHOLE_BYTES, STORE, **ON_WHOLE_REGISTERS | {"cost": "store"})
 def whole_register_store(step: Step, rs1: Pointer, vs3: np.ndarray) -> None:
     """Store 1, 2, 4 or 8 whole registers, whatever vl and vtype are. Compilers use this to spill a value."""
     store(step, rs1, vs3)

@@ -74,7 +74,7 @@ def compress(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     return vs2[: step.vl][vs1[: step.vl]]
 
 
-@define("vmv{base.lmul}r", WHOLE_REGISTERS, V, cost="logic", shape=as_given, **ON_WHOLE_REGISTERS)
+@define("vmv{base.lmul}r", WHOLE_REGISTERS, V, **ON_WHOLE_REGISTERS | {"cost": "logic", "shape": as_given})
 def move_registers(vs2: Lanes) -> Lanes:
     """Copy 1, 2, 4 or 8 whole registers, whatever vl is. vtype must be valid all the same."""
     return vs2
