@@ -18,7 +18,7 @@ WORK = {
     "doubles": 600_000,
     "halves": 600_000,
     "calls": 27,
-    "library": 3000,
+    "library": 6000,
 }
 UNTRANSLATED = {"padding": 500, "allocations": 10_000}  # These leave translated code all the time, and have no budget.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ....emulator.memory import Buffer
 from ..image import MISSING_SECTION, RED_ZONE, Image, Segment, Symbol
+from ..memory import STATIC_DATA
 from .calls import STACK_BYTES
 from .heap import PAGE
 
@@ -35,7 +36,7 @@ def static_memory(image: Image) -> Iterator[Mapping]:
     holes = sorted(filter(None, [*holes, image.layout.sections.get(MISSING_SECTION)]), key=lambda hole: hole.start)
     for segment in image.segments:
         data, first = _contents(segment).data, segment.address
-        name = "static_data" if segment.writable else "code" if segment.executable else "constants"
+        name = STATIC_DATA if segment.writable else "code" if segment.executable else "constants"
         end = first + segment.size
         for hole in [*(each for each in holes if first <= each.start < each.stop <= end), range(end, end)]:
             if first < hole.start:
