@@ -74,7 +74,7 @@ class Loader:
         self.store.add_recipe(replayer, arguments)
 
     def _stack(self, frames: Any) -> None:
-        require(type(frames) is tuple and len(frames) <= MOST_FRAMES)
+        require(_is_list(frames) and len(frames) <= MOST_FRAMES)
         require(all(type(function) is str and below(site, self._sites) for function, site in frames))
         self.store.add_stack(frames)
 
@@ -115,7 +115,7 @@ class Loader:
         self.store.add_write(time, (kind, site, starts, size, content, undefined), area, pages_of(area))
 
     def _check_derivation(self, recipe: int | None, checksum: int, inputs: Any) -> None:
-        require(type(inputs) is tuple and type(checksum) is int)
+        require(_is_list(inputs) and type(checksum) is int)
         require(len(inputs) == 1 if recipe is None else below(recipe, len(self.store.recipes)))
         total = 0
         for space, starts, size, count in inputs:
@@ -221,6 +221,10 @@ def require(condition: bool) -> None:
 
 def below(number: Any, limit: int) -> bool:
     return type(number) is int and 0 <= number < limit
+
+
+def _is_list(item: Any) -> bool:
+    return type(item) is tuple
 
 
 def _is_near(number: Any) -> bool:

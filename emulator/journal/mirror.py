@@ -59,7 +59,7 @@ class Mirror:
     def of_allocation(cls, store: Store, name: str, allocation: np.ndarray, undefined: bool) -> "Mirror":
         """It does not keep the array alive, since a run takes only arrays that outlive it for results."""
         low, high = byte_bounds(allocation)
-        live = np.frombuffer((ctypes.c_uint8 * (high - low)).from_address(low), np.uint8)
+        live = np.frombuffer(memoryview((ctypes.c_uint8 * (high - low)).from_address(low)), np.uint8)
         mirror = cls(store, store.add_space(name, live.size, None, int(live[0]) if live.size else 0, undefined), live)
         mirror._owner, mirror.key = weakref.ref(allocation), id(allocation)
         return mirror

@@ -48,7 +48,7 @@ class Contents(NamedTuple):
             nibbles = np.stack([self.data << 4, self.data], axis=-1).view(np.int8) >> 4
             return nibbles.ravel(), np.repeat(self.undefined, 2)
         whole = self.data.size - self.data.size % (bits // 8)
-        undefined = self.undefined[:whole].reshape(-1, bits // 8).any(axis=1)
+        undefined = np.asarray(self.undefined[:whole].reshape(-1, bits // 8).any(axis=1))
         return self.data[:whole].view(dtype_named(dtype or "uint8")), undefined
 
 

@@ -84,7 +84,7 @@ class SpaceLog:
         self.times.append(time)
         self._writes += packed
         self._edges.append(len(self._writes))
-        return len(packed) * 9 // 8 + 36 + 12 * len(pages)
+        return len(packed) + 36 + 12 * len(pages)
 
     def area_of(self, write: Logged) -> Area:
         return self._patterns.area(self.space.number, write.starts, write.size)

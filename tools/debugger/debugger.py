@@ -228,9 +228,9 @@ class Debugger:
         return self._stop
 
     def _to_start(self) -> Stop:
-        events = () if self.core is None else self._cursor.index.of_core(self.core)
-        whose = "the run" if not len(events) else f"core {self.core}"
-        return self._arrive(int(events[0]) if len(events) else 0, "start", f"This is the start of {whose}.")
+        if self.core is not None and (events := self._cursor.index.of_core(self.core)).size:
+            return self._arrive(int(events[0]), "start", f"This is the start of core {self.core}.")
+        return self._arrive(0, "start", "This is the start of the run.")
 
     def _step(self, distance: int) -> Stop:
         end = len(self.run.trace)

@@ -32,6 +32,7 @@ def record_target(request: Request) -> Outcome:
     notice = threading.Timer(_PATIENCE, complain, [_STILL_RECORDING])
     notice.daemon = True
     notice.start()
+    runs: list[Run] = []
     try:
         with capture_runs() as runs, _commands_kept_back():
             outcome = open_target(evolve(request, record="values"))
