@@ -6,8 +6,8 @@ from typing import Literal
 from attrs import field, frozen
 
 from ..timing import TimingModel
-from ..timing.in_order import InOrderCore
-from ..timing.scoreboard import Scoreboard
+from ..timing.rvv.in_order import InOrderCore
+from ..timing.rvv.scoreboard import Scoreboard
 from .base import Chip, not_negative, positive
 
 DEFAULT_VLEN = 128

@@ -8,7 +8,7 @@ from ...emulator.chips.rvv import RvvChip
 from ...emulator.core import Core, current_state
 from ...emulator.findings import Related
 from ...emulator.sites import Site
-from ...emulator.timing.scoreboard import FIRST_F
+from ...emulator.timing.rvv.work import FIRST_F
 from ...emulator.undefined import Origin
 from ..rvv.state import VectorState
 from .image import Image

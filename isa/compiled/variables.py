@@ -7,7 +7,7 @@ import numpy as np
 
 from ...emulator.dtypes import name_of
 from ...emulator.journal import Journal, Local, Place, Record, Text
-from ...emulator.timing.scoreboard import FIRST_F
+from ...emulator.timing.rvv.work import FIRST_F
 from .calling.results import bit_field, pointed_into
 from .elf.c_types import CType
 from .elf.locations import Location, Variable, evaluate

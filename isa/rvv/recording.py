@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...emulator.events import ACTIVE, CLAMPED, MASKED, ORDINARY, TAIL, UNDEFINED, Field, Lanes, Operation
-from ...emulator.timing.in_order import Demand
+from ...emulator.timing.rvv.work import Demand
 from .flow import Planes
 from .prototypes import Prototype
 from .step import Step

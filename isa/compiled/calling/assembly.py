@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 from ....emulator.undefined import Origin
 from ..hart import Hart
 from ..image import Image

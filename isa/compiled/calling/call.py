@@ -6,7 +6,7 @@ import numpy as np
 
 from ....emulator.memory import AddressSpace
 from ....emulator.text import counted
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 from ..elf.c_types import CType, Signature
 from ..hart import Hart
 from ..image import Image

@@ -9,7 +9,7 @@ from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from ....emulator.events import Field, Operation, Stretch
-from ....emulator.timing.scoreboard import ScalarStep, ScalarWork
+from ....emulator.timing.rvv.work import ScalarStep, ScalarWork
 from .arithmetic import VOCABULARY
 from .decoding import disassemble, operand_text
 from .definition import Definition, Instruction, Unusual

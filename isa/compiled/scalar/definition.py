@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 from .arithmetic import ALL, VOCABULARY
 from .encoding import DESTINATIONS, REGISTERS, SOURCES, Encoding, Operands
 

@@ -8,7 +8,7 @@ register has three bits and is one of numbers 8 to 15. `imm` is signed and `uimm
 
 from typing import NamedTuple
 
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 from .arithmetic import signed
 
 DESTINATIONS = ("rd", "fd")

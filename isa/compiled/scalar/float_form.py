@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 from ...numerics.rounding import Rounding
 from .arithmetic import ALL, box, signed, unbox
 from .definition import Bind, Definition, Instruction, register

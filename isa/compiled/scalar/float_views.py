@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 
 _BOXED = 0xFFFF_FFFF
 CHECK_ROUNDING = "if state.frm: raise Unusual"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....emulator.dtypes import dtype_named
 from ....emulator.journal import Area, Journal
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 from .arithmetic import box
 from .definition import Instruction
 from .flow import union

@@ -1,6 +1,6 @@
 """The scalar registers, numbered x 0-31 and f 32-63."""
 
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 
 RA, SP, GP, TP, A0, A7 = 1, 2, 3, 4, 10, 17
 FA0 = FIRST_F + 10

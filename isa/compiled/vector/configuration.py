@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ....emulator.findings import Related
-from ....emulator.timing.scoreboard import VectorWork
+from ....emulator.timing.rvv.work import VectorWork
 from ...rvv.csrs import read_csr, write_csr
 from ...rvv.journaling import note_state
 from ...rvv.state import VILL

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 from ...numerics.rounding import Rounding
 from ...rvv.encodings import Encoding
 from ...rvv.prototypes import Prototype

@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from ....emulator.events import Field, Lanes, Operation
-from ....emulator.timing.in_order import Demand
-from ....emulator.timing.scoreboard import FIRST_V, VectorWork
+from ....emulator.timing.rvv.work import FIRST_V, Demand, VectorWork
 from ...rvv.recording import demand_of
 from .decoded import Decoded
 from .transfers import Span

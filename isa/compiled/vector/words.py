@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ....emulator.timing.scoreboard import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F
 from ...rvv.encodings import LOAD_FP, OP_V, STORE_FP, WIDTH_CODES, encoding_of, field_of
 from ..scalar.registers import NAMES
 from .vtype import Vtype

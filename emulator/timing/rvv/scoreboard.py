@@ -6,46 +6,15 @@ piece of work led from it, and a loop costs one look-up for each stretch once it
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from attrs import frozen
-
-from ..events import Pending, Schedule, Stretch, Timed
-from .accounts import NO_ACCOUNT
-from .in_order import BLOCKING, UNCHAINED, Demand, VectorCosts
+from ...events import Pending, Schedule, Stretch, Timed
+from ..accounts import NO_ACCOUNT
+from .costs import BLOCKING, UNCHAINED, VectorCosts
+from .work import ScalarStep, ScalarWork, VectorWork
 
 if TYPE_CHECKING:
-    from ..chips.rvv import RvvChip
+    from ...chips.rvv import RvvChip
 
-# Registers are numbered x 0-31, f 32-63, v 64-95.
-FIRST_F, FIRST_V = 32, 64
 _MOST_REMEMBERED = 50_000
-
-
-class ScalarStep(NamedTuple):
-    """`cost` names an entry of the chip's scalar costs. x0 is left out of `reads` and `writes`."""
-
-    cost: str
-    reads: tuple[int, ...]
-    writes: tuple[int, ...]
-
-
-@frozen(eq=False)
-class ScalarWork:
-    """The work of one stretch, or of one scalar instruction that is emitted by itself."""
-
-    steps: tuple[ScalarStep, ...]
-
-
-class VectorWork(NamedTuple):
-    """The work of one vector instruction. `reads` and `writes` have every register of a group.
-
-    `memory` is the lowest address that it touches, and one past the highest.
-    """
-
-    demand: Demand
-    vl: int
-    reads: tuple[int, ...]
-    writes: tuple[int, ...]
-    memory: tuple[int, int] | None = None
 
 
 class _InFlight(NamedTuple):

@@ -1,0 +1,1 @@
+"""The cycle models of RVV cores."""
