@@ -1,6 +1,5 @@
 """The application: keys become commands, which run beside the drawing so that a long search can be stopped."""
 
-import gc
 import threading
 import time
 from collections import deque
@@ -16,6 +15,7 @@ from ..debugger.commands import Commands
 from ..debugger.debugger import Debugger, cursor_of
 from ..debugger.lines import line, paragraph
 from . import cells, palette
+from .collector import IDLE_SECONDS, IdleCollector
 from .desk import Desk
 from .keys import ACTIONS
 from .pane import Pane
@@ -40,6 +40,7 @@ class DebuggerApp(App[None], inherit_bindings=False):
         self._job_name, self._job_start, self._is_stopping = "", 0.0, False
         self._set_by_key: dict[str, Breakpoint] = {}
         self._typed_ahead = deque[events.Key]()
+        self._collector = IdleCollector()
         self.register_theme(palette.THEME)
         self.theme, self.ansi_theme_dark = palette.THEME.name, palette.NAMED_COLOURS
 
@@ -55,10 +56,11 @@ class DebuggerApp(App[None], inherit_bindings=False):
         opening = self._commands.opening() or [line(("Press s to step, b to go back, and ? for help.", "dim"))]
         self.desk.output.add(map(Entry, opening))
         self.desk.resize_to(self.size)
-        gc.freeze()  # Or the collector would walk the whole recording now and then, which takes longer than a step may.
+        self._collector.start()
+        self.set_interval(IDLE_SECONDS, self._collector.collect_if_idle)
 
     def on_unmount(self) -> None:
-        gc.unfreeze()
+        self._collector.stop()
 
     def on_resize(self, event: events.Resize) -> None:
         self.desk.resize_to(event.size)
@@ -252,6 +254,7 @@ class DebuggerApp(App[None], inherit_bindings=False):
 
     def _finish(self, job: Future[list[Entry]]) -> None:
         self._job, desk = None, self.desk
+        self._collector.note_move()
         answer = job.result()
         desk.show(Scene(self.debugger, desk.scene.letter))
         desk.tell(answer)
