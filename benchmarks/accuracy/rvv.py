@@ -1,0 +1,90 @@
+"""The measured RVV rows, predicted by running the loops in loops.S."""
+
+import csv
+from functools import cache, partial
+from pathlib import Path
+from statistics import fmean
+
+import jobs
+import mca
+from lanescope.emulator import Machine
+from lanescope.isa.compiled import build
+from rows import Row, Unusable
+
+LOOPS = Path(__file__).with_name("loops.S")
+FITTED = {"memcpy", "memset", "utf8_count"}
+MCA_LEVELS = {"l1_small", "l1"}  # It models neither a loop's start nor a cache.
+SHORT, LONG = 2, 6  # The two runs that give a steady rate, in periods.
+
+
+@cache
+def program():
+    return build(LOOPS)
+
+
+@cache
+def machine(chip):
+    return Machine(chip, record="none", step_limit=10**9)
+
+
+def bytes_per_pass(chip, variant):
+    if "_128_" in variant:
+        return 16
+    return machine(chip).vlen // 8 * int(variant[-1]) * (4 if "_4x_" in variant else 1)
+
+
+def _period(chip, variant):
+    """Whole passes and whole cache lines, after which everything repeats."""
+    return max(bytes_per_pass(chip, variant), 128)
+
+
+def is_long(chip, variant, size):
+    return size > (SHORT + LONG + 2) * _period(chip, variant)
+
+
+def cycles(kernel, chip, benchmark, case, variant, size, whole=False):
+    """Unless `whole`, a long job runs twice over the start of its full arrays, and the rate between is carried on."""
+    period = _period(chip, variant)
+    if not whole and "hybrid" in variant and size >= 256 * bytes_per_pass(chip, variant):
+        # From this size on it is the loop that always aligns, and a short run must take that path too.
+        kernel = program()[f"{benchmark}_{variant.replace('_hybrid', '')}"]
+
+    def at(placing):
+        def run(length):
+            return machine(chip).run(kernel, length, *jobs.arguments(benchmark, size, placing)).cycles
+
+        if whole or not is_long(chip, variant, size):
+            return run(size)
+        short, long = (run(periods * period + size % period) for periods in (SHORT, LONG))
+        return long + (long - short) / (LONG - SHORT) * (size // period - LONG)
+
+    return fmean(map(at, jobs.offsets(chip, benchmark, case)))
+
+
+def _by_mca(path, chip, name, variant, size):
+    return mca.cycles_per_pass(path, LOOPS, chip)[name] * size / bytes_per_pass(chip, variant)
+
+
+def measurements(data):
+    """Chip, benchmark, case, variant, level, size, and cycles without the timer's."""
+    with (data / "rvv" / "kernels.csv").open(newline="", encoding="utf-8-sig") as file:
+        for each in csv.DictReader(file):
+            names = (each[column] for column in ("benchmark", "case", "implementation", "level"))
+            net = float(each["cycles"]) - float(each["timer_cycles"])
+            yield each["chip"].replace("_", "-"), *names, int(each["size"]), net
+
+
+def rows(data, mca_path=None, whole=False):
+    functions = set(program())
+    for chip, benchmark, case, variant, level, size, measured in measurements(data):
+        if (name := f"{benchmark}_{variant}") not in functions:
+            yield Unusable(chip, benchmark, level, "its time depends on a long routine that is not ours to include")
+            continue
+        in_full = whole and level != "largest"
+        predict = partial(cycles, program()[name], chip, benchmark, case, variant, size, in_full)
+        has_rival = mca_path and chip in mca.CPUS and level in MCA_LEVELS
+        yield Row(
+            *(chip, benchmark, case, variant, level, measured, predict, benchmark in FITTED),
+            extrapolated=not in_full and is_long(chip, variant, size),
+            rival=partial(_by_mca, mca_path, chip, name, variant, size) if has_rival else None,
+        )
