@@ -1,0 +1,1 @@
+"""AscendC C++: headers whose every call traps to the definitions in `isa/ascendc`."""
