@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import groupby, pairwise
-from typing import NoReturn
+from typing import ClassVar, NoReturn
 
 from ...emulator.chips.rvv import RvvChip
 from ...emulator.core import Core, current_state
@@ -10,11 +10,11 @@ from ...emulator.findings import Related
 from ...emulator.sites import Site
 from ...emulator.timing.rvv.work import FIRST_F
 from ...emulator.undefined import Origin
-from ..rvv.state import VectorState
+from ..rvv.state import FloatState, VectorState
 from .image import Image
 from .memory import NULL_PAGE, GuestMemory
 from .scalar.arithmetic import ALL
-from .scalar.blocks import LONGEST_BLOCK, Block, Step, names_for_translated_code
+from .scalar.blocks import LONGEST_BLOCK, Block, DecodedCode, Step, names_for_translated_code
 from .scalar.calls import Calls
 from .scalar.decoding import decode
 from .scalar.definition import Unusual
@@ -38,9 +38,12 @@ class Hart:
     journal: what notes registers when values are recorded. `write` does so by itself.
     hooks: functions that run in place of the guest function at an address, which then returns.
     on_ecall: answers system calls. It, or a hook, may end the program by raising an exception.
+    vector: the vector unit. A hart has one only on an RVV chip.
     """
 
-    def __init__(self, core: Core, image: Image, memory: GuestMemory) -> None:
+    pipe: ClassVar[str] = "scalar"
+
+    def __init__(self, core: Core, image: Image, memory: GuestMemory, code: DecodedCode | None = None) -> None:
         self.core = core
         self.image = image
         self.memory = memory
@@ -53,19 +56,31 @@ class Hart:
         self.calls = Calls(image, memory)
         self.hooks: dict[int, Callable[[Hart], None]] = {}
         self.on_ecall: Callable[[Hart], None] | None = None
-        self.state = current_state(VectorState, "compiled RISC-V code")
+        chip = core.launch.chip
+        self.state = current_state(VectorState, "compiled RISC-V code") if isinstance(chip, RvvChip) else FloatState()
+        self.code = code or DecodedCode()
         self.names_for_translated_code = names_for_translated_code(self)
         self._in_instruction = False
-        self._steps: dict[int, Step | None] = {}
+        self._steps = self.code.steps
+        self._emit_stretch = core.emit_stretch
         self._blocks: dict[int, Block] = {}
         self._basic_blocks: dict[int, Block] = {}
         self._vector_steps: dict[int, Callable[[], None]] = {}
         self._site_numbers: dict[int, int] = {}
-        chip = core.launch.chip
-        assert isinstance(chip, RvvChip)
-        core.timing = chip.compiled_timing_model(core.launch.options.vlen)
         core.guest = self
-        self.vector = VectorUnit(self)
+        self.vector: VectorUnit | None = None
+        if isinstance(chip, RvvChip):
+            core.timing = chip.compiled_timing_model(core.launch.options.vlen)
+            self.vector = VectorUnit(self)
+
+    @property
+    def vector_state(self) -> VectorState:
+        assert isinstance(self.state, VectorState)
+        return self.state
+
+    def shows(self, pc: int) -> bool:
+        """Whether the instruction at `pc` is traced and timed."""
+        return True
 
     def read(self, number: int) -> tuple[int, Marks]:
         """A register and its undefined bits, for an instruction that carries them on."""
@@ -100,7 +115,7 @@ class Hart:
 
     def call(self, address: int) -> None:
         """Run the function at `address` until it returns. `pc` is then that of the instruction that left it."""
-        blocks, undefined, emit = self._blocks, self.undefined, self.core.emit_stretch
+        blocks, undefined, emit = self._blocks, self.undefined, self._emit_stretch
         self.write(RA, RETURN_ADDRESS)
         self._in_instruction = True
         pc = came_from = address
@@ -131,7 +146,8 @@ class Hart:
         self.memory.forget_padding()
 
     def forget_translations(self) -> None:
-        for known in (self._steps, self._blocks, self._basic_blocks, self._vector_steps):
+        self.code.forget()
+        for known in (self._blocks, self._basic_blocks, self._vector_steps):
             known.clear()
 
     def site_number(self) -> int:
@@ -172,10 +188,10 @@ class Hart:
             self.journal.read_operands(instruction)
         target = definition.execute(self, instruction)
         stretch, work = step.alone
-        if self.core.keeps_lanes:
+        if self.core.keeps_lanes and step.is_shown:
             self.core.emit(step.operation, work, step.details)
         else:
-            self.core.emit_stretch(stretch, work)
+            self._emit_stretch(stretch, work)
         if target is None:
             return instruction.next_pc
         if isinstance(definition, Jump):
@@ -190,13 +206,16 @@ class Hart:
             return pc + 4, pc
         if hook := self.hooks.get(pc):
             return self._run_hook(hook, came_from), came_from
+        if steps := self.code.basic_blocks.get(pc):
+            self._blocks[pc] = self._basic_blocks[pc] = Block(self, steps)
+            return pc, came_from
         word = self._fetch(pc)
         if word is None:
             self._wild_jump(pc, came_from)
         self.pc = pc
         if steps := self._steps_from(pc):
-            self._blocks[pc] = self._basic_blocks[pc] = Block(self, steps)
-        elif word & 3 == 3 and (run := self.vector.decode(word, pc)):
+            self.code.basic_blocks[pc] = steps
+        elif word & 3 == 3 and self.vector and (run := self.vector.decode(word, pc)):
             self._vector_steps[pc] = run
         elif instruction := decode(word, pc):
             self._blocks[pc] = Block(self, [Step(self, instruction)])
@@ -261,4 +280,4 @@ class Hart:
             help = "the return address was overwritten: look for an overrun of a local array, or `ra` not being saved"
             self.core.fail("out-of-bounds", f"the function returns {where}", help)
         help = "check the function pointer" + "; code that is made at run time is not modelled" * (region is not None)
-        self.core.fail("out-of-bounds", f"{step.operation.name} jumps {where}", help)
+        self.core.fail("out-of-bounds", f"{step.instruction.definition.name} jumps {where}", help)

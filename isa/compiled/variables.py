@@ -75,7 +75,7 @@ class Variables:
 
     def register(self, number: int) -> int | None:
         if number == _VLENB:
-            return self._hart.state.vlen // 8
+            return self._hart.vector_state.vlen // 8
         return self._registers[number] if number < 2 * FIRST_F else None
 
     def word_at(self, address: int) -> int | None:
@@ -108,7 +108,7 @@ class Variables:
         value, undefined = location.number, 0
         if location.kind == "register" and location.number >= 2 * FIRST_F:
             shape = self._vector_shape(kind)
-            start = (location.number - _FIRST_V) * self._hart.state.vlen // 8
+            start = (location.number - _FIRST_V) * self._hart.vector_state.vlen // 8
             if shape is None or not 0 <= location.number - _FIRST_V < 32:
                 return _GONE
             return Place(self._vector_space, start, start + shape[1], shape[0], f"v{location.number - _FIRST_V}")
@@ -176,7 +176,7 @@ class Variables:
 
     def _vector_shape(self, kind: CType) -> tuple[str, int] | None:
         """The lanes' type and the size in bytes. Only the name of an RVV type tells them."""
-        match, vlen = _VECTOR.search(kind.scalable_name), self._hart.state.vlen
+        match, vlen = _VECTOR.search(kind.scalable_name), self._hart.vector_state.vlen
         if match is None:
             return None
         ratio, element, bits, is_fraction, lmul, fields = match.groups()

@@ -2,11 +2,12 @@
 
 import operator
 from collections.abc import Callable
+from typing import cast
 
 from ...emulator.core import current_state, fail
 from ..numerics.fixed_unit import FixedRounding
 from ..numerics.rounding import Rounding
-from .state import VectorState
+from .state import FloatState, VectorState
 
 _WRITABLE_BITS = {"fflags": 5, "frm": 3, "fcsr": 8, "vxsat": 1, "vxrm": 2, "vcsr": 3}
 _READERS: dict[str, Callable[[VectorState], int]] = {
@@ -45,11 +46,12 @@ def csrw(name: str, value: int) -> None:
         fail("illegal-instruction", message, "use one of the constants rvv.FRM_...")
 
 
-def read_csr(state: VectorState, name: str) -> int:
-    return int(_READERS[name](state))
+def read_csr(state: FloatState, name: str) -> int:
+    """A CSR of the vector unit needs a `VectorState`."""
+    return int(_READERS[name](cast(VectorState, state)))
 
 
-def write_csr(state: VectorState, name: str, value: int) -> None:
+def write_csr(state: FloatState, name: str, value: int) -> None:
     """Bits that the CSR does not have are dropped."""
     value %= 1 << _WRITABLE_BITS[name]
     match name:
@@ -61,9 +63,9 @@ def write_csr(state: VectorState, name: str, value: int) -> None:
             write_csr(state, "fflags", value)
             write_csr(state, "frm", value >> 5)
         case "vxsat":
-            state.fixed.saturated = bool(value)
+            cast(VectorState, state).fixed.saturated = bool(value)
         case "vxrm":
-            state.fixed.rounding = FixedRounding(value)
+            cast(VectorState, state).fixed.rounding = FixedRounding(value)
         case "vcsr":
             write_csr(state, "vxsat", value)
             write_csr(state, "vxrm", value >> 1)

@@ -22,12 +22,26 @@ VILL = 1 << 63
 Term = tuple[bytes, dict[Origin, bytes]]
 
 
-class VectorState(ArchitecturalState):
+class FloatState:
+    """frm and fflags, which a core with no vector unit has too."""
+
+    def __init__(self) -> None:
+        self.frm = 0  # May be a reserved value, which `floats` cannot hold. Write it with `set_frm`.
+        self.floats = FloatUnit(AccruedFlags(), Rounding.NEAREST_EVEN)
+
+    def set_frm(self, frm: int) -> None:
+        self.frm = frm
+        if frm <= Rounding.NEAREST_AWAY:
+            self.floats = self.floats.rounding_by(Rounding(frm))
+
+
+class VectorState(ArchitecturalState, FloatState):
     isa = "rvv"
     example_chip = "rvv"
 
     def __init__(self, core: Core) -> None:
-        super().__init__(core)
+        ArchitecturalState.__init__(self, core)
+        FloatState.__init__(self)
         chip, options = core.launch.chip, core.launch.options
         assert isinstance(chip, RvvChip)
         self.vlen = chip.choose_vlen(options.vlen)
@@ -35,8 +49,6 @@ class VectorState(ArchitecturalState):
         self.vl = 0
         self.vtype = VILL
         self.vstart = 0  # Nothing interrupts an instruction, so only compiled code that writes it changes it.
-        self.frm = 0  # May be a reserved value, which `floats` cannot hold. Write it with `set_frm`.
-        self.floats = FloatUnit(AccruedFlags(), Rounding.NEAREST_EVEN)
         self.fixed = FixedUnit()
         self.token = object()  # Marks this run's values without keeping the run alive.
         self.recent_gathers = deque[tuple[np.ndarray, np.ndarray, Site]](maxlen=8)
@@ -49,11 +61,6 @@ class VectorState(ArchitecturalState):
     def finish(self) -> None:
         for finding in self.held_findings.elements():
             self.core.launch.add_finding(finding)
-
-    def set_frm(self, frm: int) -> None:
-        self.frm = frm
-        if frm <= Rounding.NEAREST_AWAY:
-            self.floats = self.floats.rounding_by(Rounding(frm))
 
     def grant(self, avl: int, vlmax: int) -> int:
         """The vl for a request of `avl` elements (6.3)."""

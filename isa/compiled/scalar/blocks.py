@@ -25,24 +25,26 @@ _RUNS_UNTIL_HOT = 500
 
 
 class Step:
-    """A scalar instruction in one hart's program: what the trace and the clock are told, and its translation."""
+    """A scalar instruction in one run: what the trace and the clock are told, if it `is_shown`, and its translation."""
 
     def __init__(self, hart: "Hart", instruction: Instruction) -> None:
         definition, operands, word, pc = self.instruction = instruction
-        self.operation = _operation_of(definition)
-        self.site = hart.core.launch.number_of_site(hart.image.site_at(pc))
-        texts = (operand_text(name, operands, pc) for name in definition.shown_operands)
-        self.details = (pc, disassemble(word, pc), *texts)
+        self.is_shown = hart.shows(pc)
+        if self.is_shown:
+            self.operation = _operation_of(definition, hart.pipe)
+            self.site = hart.core.launch.number_of_site(hart.image.site_at(pc))
+            texts = (operand_text(name, operands, pc) for name in definition.shown_operands)
+            self.details = (pc, disassemble(word, pc), *texts)
         writes = (instruction.destination,) if instruction.destination else ()
         self.timing = ScalarStep(definition.cost, instruction.reads, writes)
-        self.bound: dict[str, object] = {}
+        self.makers: dict[str, Callable[[Hart], object]] = {}
 
         def bind(make: Callable[["Hart"], object]) -> str:
-            name = f"bound_{pc:x}_{len(self.bound)}"
-            self.bound[name] = make(hart)
+            name = f"bound_{pc:x}_{len(self.makers)}"
+            self.makers[name] = make
             return name
 
-        self.lines = None if hart.core.keeps_lanes else definition.translate(instruction, bind)
+        self.lines = None if hart.core.keeps_lanes and self.is_shown else definition.translate(instruction, bind)
         if self.lines is not None and isinstance(definition, Jump):
             self.lines += definition.tail_call_lines(hart, instruction)
 
@@ -51,8 +53,50 @@ class Step:
         return _as_stretch([self])
 
 
+class Translation:
+    """What a block is on any hart. `code` defines its function, and is None unless every step is translated."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self.beginnings = _Beginnings(steps)
+        self.first_use = {
+            number: index
+            for index, step in reversed(list(enumerate(steps)))
+            for number in step.timing.reads + step.timing.writes
+        }
+        self.registers = frozenset(self.first_use)
+        self.makers = {name: make for step in steps for name, make in step.makers.items()}
+        self.step_of_line: list[int] = []
+        self.code = self._translate(steps) if steps and steps[0].lines is not None else None
+
+    def _translate(self, steps: Sequence[Step]) -> CodeType:
+        body, settled = list[str](), Settled()
+        for done, step in enumerate(steps, 1):
+            body += settled.needed(step.lines or [], step.timing.reads, step.instruction.destination)
+            next_address = step.instruction.definition.next_address(step.instruction)
+            if done == len(steps):
+                body.append(f"return {next_address}, {done}")
+            elif next_address != (expected := f"{steps[done].instruction.pc:d}"):
+                body.append(f"if (pc := {next_address}) != {expected}: return pc, {done}")
+            self.step_of_line += [done - 1] * (len(body) - len(self.step_of_line))
+        return _compiled("\n    ".join(["def block():", *body]))
+
+
+class DecodedCode:
+    """What is known of a program's code in one run. The harts of a launch share it, so each word is decoded once."""
+
+    def __init__(self) -> None:
+        self.steps: dict[int, Step | None] = {}
+        self.basic_blocks: dict[int, list[Step]] = {}
+        self.translation_of = cache(Translation)
+
+    def forget(self) -> None:
+        self.steps.clear()
+        self.basic_blocks.clear()
+        self.translation_of.cache_clear()
+
+
 class Block:
-    """Steps that run one after another, unless a branch or jump among them goes elsewhere.
+    """Steps that run one after another on a hart, unless a branch or jump among them goes elsewhere.
 
     quick: runs them, and gives the next pc and how many ran. It is None unless they are all translated.
     runs_until_hot: counts down, for the hart. `follower` is where the block last led.
@@ -60,28 +104,27 @@ class Block:
 
     def __init__(self, hart: "Hart", steps: list[Step], may_grow: bool = True) -> None:
         self.steps = steps
-        self.beginnings = _Beginnings(steps)
         self.runs_until_hot = _RUNS_UNTIL_HOT if may_grow else 0
         self.follower = 0
         self._hart = hart
-        self._first_use = {
-            number: index
-            for index, step in reversed(list(enumerate(steps)))
-            for number in step.timing.reads + step.timing.writes
-        }
-        self.registers = frozenset(self._first_use)
+        self._translation = translation = hart.code.translation_of(tuple(steps))
+        self.beginnings, self.registers = translation.beginnings, translation.registers
         self._shortened: dict[int, Block] = {}
-        self.quick = self._translate() if steps and steps[0].lines is not None else None
+        self.quick: Callable[[], tuple[int, int]] | None = None
+        if translation.code is not None:
+            names = hart.names_for_translated_code | {name: make(hart) for name, make in translation.makers.items()}
+            exec(translation.code, names)
+            self.quick = names["block"]
 
     def stopped_at(self, unusual: Unusual) -> int:
         """The number of the step that raised. The traceback tells, so translated code need keep no count."""
         frame = unusual.__traceback__ and unusual.__traceback__.tb_next
         assert frame is not None
-        return self._step_of_line[frame.tb_lineno - 2]
+        return self._translation.step_of_line[frame.tb_lineno - 2]
 
     def before_using(self, registers: Iterable[int]) -> "Block":
         """The steps before the first that touches one of these registers."""
-        length = min(self._first_use.get(number, LONGEST_BLOCK) for number in registers)
+        length = min(self._translation.first_use.get(number, LONGEST_BLOCK) for number in registers)
         if length not in self._shortened:
             self._shortened[length] = Block(self._hart, self.steps[:length], may_grow=False)
         return self._shortened[length]
@@ -98,22 +141,6 @@ class Block:
             block = blocks.get(block.follower)
         return Block(self._hart, steps[: whole_passes or _last_join(steps)], may_grow=False)
 
-    def _translate(self) -> Callable[[], tuple[int, int]]:
-        body: list[str] = []
-        self._step_of_line: list[int] = []
-        names, settled = dict(self._hart.names_for_translated_code), Settled()
-        for done, step in enumerate(self.steps, 1):
-            body += settled.needed(step.lines or [], step.timing.reads, step.instruction.destination)
-            next_address = step.instruction.definition.next_address(step.instruction)
-            if done == len(self.steps):
-                body.append(f"return {next_address}, {done}")
-            elif next_address != (expected := f"{self.steps[done].instruction.pc:d}"):
-                body.append(f"if (pc := {next_address}) != {expected}: return pc, {done}")
-            self._step_of_line += [done - 1] * (len(body) - len(self._step_of_line))
-            names |= step.bound
-        exec(_compiled("\n    ".join(["def block():", *body])), names)
-        return names["block"]
-
 
 def _last_join(steps: list[Step]) -> int:
     """A path that ends in the middle of a basic block would start another there, and so on without end."""
@@ -124,7 +151,7 @@ def _last_join(steps: list[Step]) -> int:
 class _Beginnings(dict[int, tuple[Stretch, ScalarWork, int]]):
     """For the first so many steps: their event, their work, and the address of the last."""
 
-    def __init__(self, steps: list[Step]) -> None:
+    def __init__(self, steps: Sequence[Step]) -> None:
         self._steps = steps
 
     def __missing__(self, length: int) -> tuple[Stretch, ScalarWork, int]:
@@ -147,11 +174,12 @@ def _compiled(source: str) -> CodeType:
 
 
 def _as_stretch(steps: Sequence[Step]) -> tuple[Stretch, ScalarWork]:
-    events = tuple((step.operation, step.site, step.details) for step in steps)
-    return Stretch(events), ScalarWork(tuple(step.timing for step in steps))
+    shown = [step for step in steps if step.is_shown]
+    events = tuple((step.operation, step.site, step.details) for step in shown)
+    return Stretch(events), ScalarWork(tuple(step.timing for step in shown))
 
 
 @cache
-def _operation_of(definition: Definition) -> Operation:
+def _operation_of(definition: Definition, pipe: str) -> Operation:
     operands = (Field(name, "scalar") for name in definition.shown_operands)
-    return Operation(definition.name, "scalar", (Field("pc", "bits"), Field("assembly", "setting"), *operands))
+    return Operation(definition.name, pipe, (Field("pc", "bits"), Field("assembly", "setting"), *operands))

@@ -1,6 +1,7 @@
 """Loads and stores for translated code. Each instruction has its own, which remembers the region it last touched."""
 
 from collections.abc import Callable
+from functools import cache
 from struct import Struct
 
 import numpy as np
@@ -12,11 +13,12 @@ from .definition import Unusual
 _NOWHERE = Region(Buffer.of(np.zeros(0, np.uint8), "nothing"), 0, logged=False)
 _CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _SHADOW_BYTES = 4  # For each byte of data.
+_layout = cache(Struct)
 
 
 def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]:
     code = _CODES[size].lower() if signed else _CODES[size]
-    shadow, all_defined = Struct(f"{_SHADOW_BYTES * size}s").unpack_from, (bytes(_SHADOW_BYTES * size),)
+    shadow, all_defined = _layout(f"{_SHADOW_BYTES * size}s").unpack_from, (bytes(_SHADOW_BYTES * size),)
     region, cells = _NOWHERE, _NOWHERE.data
 
     def load(address: int) -> int:
@@ -39,7 +41,7 @@ def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]
 
 def storer(memory: GuestMemory, size: int) -> Callable[[int, int], None]:
     code, low_bits = _CODES[size], (1 << 8 * size) - 1
-    define = Struct(f"{_SHADOW_BYTES * size}x").pack_into
+    define = _layout(f"{_SHADOW_BYTES * size}x").pack_into
     region, cells = _NOWHERE, _NOWHERE.data
 
     def store(address: int, value: int) -> None:

@@ -33,11 +33,11 @@ class VectorUnit:
         journal = hart.core.journal
         self._space = journal and RegisterSpace(journal, self.registers)
         if journal is not None:
-            note_state(journal, hart.state, already=True)
+            note_state(journal, hart.vector_state, already=True)
 
     @cached_property
     def registers(self) -> RegisterFile:
-        return RegisterFile(self.hart.state)
+        return RegisterFile(self.hart.vector_state)
 
     def decode(self, word: int, pc: int) -> Callable[[], None] | None:
         """A callable that executes `word` and emits its event, or None if it is no vector instruction."""
@@ -46,7 +46,7 @@ class VectorUnit:
             return partial(self._refuse_word, word) if has_vector_opcode(word) else None
         if encoding is None:
             return (AccessCsr if "csr" in parsed.operands else Configure)(self, parsed, pc).run
-        state, by_vtype = self.hart.state, dict[int, Callable[[], None]]()
+        state, by_vtype = self.hart.vector_state, dict[int, Callable[[], None]]()
 
         def run() -> None:
             try:
@@ -60,12 +60,12 @@ class VectorUnit:
         return run
 
     def refuse(self, word: Word, rule: str, help: str, related: tuple[Related, ...] = ()) -> NoReturn:
-        vtype = Vtype.of(self.hart.state.vtype)
+        vtype = Vtype.of(self.hart.vector_state.vtype)
         note = "" if vtype is None else f"\nvtype is {vtype}"
         self.hart.core.fail("illegal-instruction", f"`{word}` is illegal: {rule}{note}", help, related=related)
 
     def _prepare(self, word: Word, encoding: Encoding, pc: int) -> Callable[[], None]:
-        vtype, row = Vtype.of(self.hart.state.vtype), encoding.example.instruction
+        vtype, row = Vtype.of(self.hart.vector_state.vtype), encoding.example.instruction
         if vtype is None and (row.has_intrinsic or not row.moves_memory):
             if self.cause_of_vill is None:
                 self.refuse(word, "vtype has vill set, since no vsetvli has run yet (3.4.4)", "put a vsetvli before it")

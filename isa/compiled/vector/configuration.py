@@ -29,7 +29,7 @@ class _OnScalars:
     """An instruction whose operands and result are x registers."""
 
     def __init__(self, unit: "VectorUnit", word: Word, pc: int, *varying: str) -> None:
-        self._unit, self._hart, self._state, self._word = unit, unit.hart, unit.hart.state, word
+        self._unit, self._hart, self._state, self._word = unit, unit.hart, unit.hart.vector_state, word
         self._rd, self._rs1 = word.field("rd"), word.field("rs1")
         self._is_immediate = "uimm" in word.operands
         reads = tuple(number for name in ("rs1", "rs2") if name in word.operands and (number := word.field(name)))

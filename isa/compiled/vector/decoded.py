@@ -47,7 +47,7 @@ class Decoded:
         if not self.on_whole_registers:
             assert vtype is not None
             prototype = prototype_under(encoding, vtype)
-        if missing := prototype.extensions - hart.state.extensions:
+        if missing := prototype.extensions - hart.vector_state.extensions:
             names, chip = " and ".join(sorted(map(str.capitalize, missing))), hart.core.launch.chip.name
             help = 'the generic chip "rvv" has every extension that Lanescope models'
             raise IllegalError(f"it needs {names}, which {chip} does not have", help)
@@ -89,13 +89,13 @@ class Decoded:
         return self.mixes_widths and self.vtype is not None and policy in self.vtype.policies
 
     def check_rounding_mode(self) -> None:
-        if (frm := self.hart.state.frm) > Rounding.NEAREST_AWAY:
+        if (frm := self.hart.vector_state.frm) > Rounding.NEAREST_AWAY:
             rule = f"frm is {frm}, which is reserved, even for a float instruction that does not round (10.1)"
             raise IllegalError(rule, "write a rounding mode from 0 to 4 to frm")
 
     def check_vstart(self) -> None:
         """For a vstart that is not 0."""
-        vstart, base, help = self.hart.state.vstart, self.prototype.base, "leave the first lanes out with a mask"
+        vstart, base, help = self.hart.vector_state.vstart, self.prototype.base, "leave the first lanes out with a mask"
         if not self.prototype.instruction.moves_memory:
             raise IllegalError(f"vstart is {vstart}, and only loads and stores are sure to run from there (3.7)", help)
         if base.is_mask:

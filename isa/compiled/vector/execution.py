@@ -31,7 +31,7 @@ class Execution:
         self._decoded = decoded
         self._recorder = Recorder(decoded, pc)
         self._scribe = space and Scribe(decoded, space)
-        self._hart, self._state, self._name = hart, hart.state, word.name
+        self._hart, self._state, self._name = hart, hart.vector_state, word.name
         self._shape, self._definition = instruction.shape, instruction.definition
         self._readers = [each.read for each in decoded.inputs]
         self._groups = [each.group for each in decoded.inputs if each.group]
@@ -39,7 +39,7 @@ class Execution:
         self._destination = decoded.destination and Destination(decoded, decoded.destination)
         self._type = decoded.destination.whole_type if decoded.destination else prototype.base
         self._transfer = Transfer(decoded) if instruction.moves_memory else None
-        self._fixed_vl = 0 if instruction.takes_vl else hart.state.vlen // prototype.base.ratio
+        self._fixed_vl = 0 if instruction.takes_vl else hart.vector_state.vlen // prototype.base.ratio
         self._is_float = decoded.encoding.is_float
         self._loads_whole_bytes = word.name == "vlm.v"
         self._may_lower_vl = "new_vl" in prototype.form.operands

@@ -7,24 +7,12 @@ from typing import NamedTuple
 from ...rvv.encodings import OP_V, UNMASKED_BIT, VS2_FIELD, Encoding, encoding_of
 from ...rvv.flow import Flow
 from ...rvv.prototypes import Prototype, rows_of
+from ...rvv.table import APART
 from ...rvv.types import ELEN, MOST_REGISTERS, VectorType
 from .registers import REGISTERS
 from .vtype import Vtype
 from .words import OP_CRYPTO
 
-# These may not write over a source, whatever its width.
-_APART = {
-    "vslideup": "16.3.1",
-    "vslide1up": "16.3.3",
-    "vfslide1up": "16.3.3",
-    "vrgather": "16.4",
-    "vrgatherei16": "16.4",
-    "vcompress": "16.5",
-    "vmsbf": "15.4",
-    "vmsif": "15.5",
-    "vmsof": "15.6",
-    "viota": "15.8",
-}
 # These reach lane 0 of a single register (16.1, 16.2).
 _IGNORING_LMUL = ("vmv.x.s", "vmv.s.x", "vfmv.f.s", "vfmv.s.f")
 # Extensions that Lanescope does not model, by the funct3 and funct6 of their words.
@@ -125,9 +113,9 @@ def _check_overlap(prototype: Prototype, destination: Operand, source: Operand) 
     written, read = destination.type, source.type
     if source.field == "v0" and not written.is_mask:
         raise IllegalError(f"{overlap}, which only a mask or a reduction's result may (5.3)", _OTHER_REGISTER)
-    if prototype.mnemonic in _APART:
+    if prototype.mnemonic in APART:
         raise IllegalError(
-            f"{overlap}, which {prototype.mnemonic} forbids ({_APART[prototype.mnemonic]})", _OTHER_REGISTER
+            f"{overlap}, which {prototype.mnemonic} forbids ({APART[prototype.mnemonic]})", _OTHER_REGISTER
         )
     if written.fields > 1:
         raise IllegalError(f"{overlap}, which an indexed segment load forbids (7.8.3)", _OTHER_REGISTER)
