@@ -8,6 +8,7 @@ from pathlib import Path
 
 import report
 import rvv
+import twins
 from rows import Row
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "timing"
@@ -33,7 +34,11 @@ def options_from(words):
 
 
 def families(options, mca):
-    found = {"assembly": rvv.rows(options.data, mca, options.whole)}
+    found = {
+        "assembly": rvv.rows(options.data, mca, options.whole),
+        "python": rvv.python_rows(options.data, options.whole),
+        "python-vs-c": twins.rows(),
+    }
     try:
         import ascend
 

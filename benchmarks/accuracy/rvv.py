@@ -7,6 +7,7 @@ from statistics import fmean
 
 import jobs
 import mca
+import python_loops
 from lanescope.emulator import Machine
 from lanescope.isa.compiled import build
 from rows import Row, Unusable
@@ -88,3 +89,14 @@ def rows(data, mca_path=None, whole=False):
             extrapolated=not in_full and is_long(chip, variant, size),
             rival=partial(_by_mca, mca_path, chip, name, variant, size) if has_rival else None,
         )
+
+
+def python_rows(data, whole=False):
+    for chip, benchmark, case, variant, level, size, measured in measurements(data):
+        if kernel := python_loops.KERNELS.get(f"{benchmark}_{variant}"):
+            in_full = whole and level != "largest"
+            predict = partial(cycles, kernel, chip, benchmark, case, variant, size, in_full)
+            extrapolated = not in_full and is_long(chip, variant, size)
+            yield Row(
+                chip, benchmark, case, variant, level, measured, predict, benchmark in FITTED, "cycles", extrapolated
+            )

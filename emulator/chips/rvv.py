@@ -6,7 +6,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from ..timing import TimingModel
-from ..timing.rvv.in_order import InOrderCore
+from ..timing.rvv.intrinsics import IntrinsicCore
 from ..timing.rvv.scoreboard import Scoreboard
 from .base import Chip, not_negative, positive
 
@@ -111,7 +111,7 @@ class RvvChip(Chip):
         return requested
 
     def timing_model(self, vlen: int | None, resident: int, start: int) -> TimingModel:
-        return InOrderCore(self, self.choose_vlen(vlen))
+        return IntrinsicCore(self.compiled_timing_model(vlen), self.choose_vlen(vlen))
 
     def compiled_timing_model(self, vlen: int | None) -> TimingModel:
         """The clock for machine code, which has registers and scalar instructions."""

@@ -4,13 +4,15 @@ from functools import cached_property, partial
 from typing import Any
 
 from ...emulator.core import current_state
+from ...emulator.polling import ScalarAccesses
 from ..numerics.fixed_unit import FixedRounding
 from ..numerics.rounding import Rounding
 from .arguments import MismatchError, converter, refuse_argument, refuse_count
 from .flow import Flow, Planes
 from .journaling import Scribe
+from .lowering import call_of, span_of
 from .prototypes import Prototype
-from .recording import demand_of, kept_lanes, operation_of
+from .recording import kept_lanes, operation_of
 from .shapes import on_active_lanes, write_back
 from .state import VectorState
 from .step import Step
@@ -38,7 +40,7 @@ class Intrinsic:
         self._operands = slice(first_operand, first_operand + len(prototype.operands))
         self._compute = instruction.definition
         self._operation = operation_of(prototype)
-        self._demand = demand_of(prototype)
+        self._call = call_of(prototype)
         self._vtype = _vtype(prototype)
         self._extensions = prototype.extensions
         self._reach = [prototype.reach(name) for name, _ in parameters]
@@ -77,13 +79,15 @@ class Intrinsic:
         else:
             with self._scribe.running(journal):
                 result = instruction.shape(self._compute, step, operands)
+        memory = None
         if touched := step.touched:
+            memory = span_of(touched, core.launch.addresses)
             if core.launch.access_log is not None:
                 core.launch.access_log.note(touched.buffer, touched.bytes(), writing=destination is None)
             if tracker is None and core.launch.marks.concern(touched.buffer):
                 tracker = self._tracker(step, args, operands)
 
-        work = (self._demand, vl, sources)
+        work = (self._call, step.vl, sources, memory, core.launch.shared(ScalarAccesses).total)
         if destination is None:
             return self._finish_without_vector(step, tracker, args, operands, active, result, work, details)
         previous = None if self._previous is None else values[self._previous]

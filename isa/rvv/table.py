@@ -32,6 +32,20 @@ MASK_RESULT = (PLAIN, M, MU)  # A mask's tail is always agnostic (3.4.3).
 NO_DESTINATION = (PLAIN, M)
 NO_POLICY = (PLAIN,)
 
+# These may not write over a source, whatever its width. Each has its section of the specification.
+APART = {
+    "vslideup": "16.3.1",
+    "vslide1up": "16.3.3",
+    "vfslide1up": "16.3.3",
+    "vrgather": "16.4",
+    "vrgatherei16": "16.4",
+    "vcompress": "16.5",
+    "vmsbf": "15.4",
+    "vmsif": "15.5",
+    "vmsof": "15.6",
+    "viota": "15.8",
+}
+
 
 @frozen(eq=False)
 class Instruction:
