@@ -6,8 +6,10 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
 from .core import running_core
+from .gaps import Gap, GapKind
 from .memory import Buffer
 from .sites import Site
+from .text import spans
 
 Positions = slice | np.ndarray
 
@@ -69,6 +71,17 @@ class AccessLog:
     def is_target(self, buffer: Buffer) -> bool:
         """Whether anything was stored through this view, and not merely through another that overlaps it."""
         return (buffer.start, buffer.bytes.size) in self._shadows[id(buffer.allocation)].targets
+
+    def gap_in(self, buffer: Buffer, name: str) -> Gap | None:
+        """The elements of an output that were never written, or those of any other array that were never read."""
+        read, written = self.bytes_read(buffer), self.bytes_written(buffer)
+        kind: GapKind = "never read" if read.any() else "never read or written"
+        kind, touched = ("never written", written) if self.is_target(buffer) else (kind, read | written)
+        missing = np.flatnonzero(~touched.reshape(-1, buffer.dtype.itemsize).any(axis=1))
+        if not missing.size:
+            return None
+        size = buffer.bytes.size // buffer.dtype.itemsize
+        return Gap(name, kind, missing.size, size, int(missing[0]), spans("element", missing))
 
     def last_store(self, buffer: Buffer, positions: slice) -> Store | None:
         number = _part(self._shadows[id(buffer.allocation)].written, buffer)[positions].max(initial=0)

@@ -38,6 +38,15 @@ def bind_argument(name: str, arg: Any, addresses: AddressSpace) -> Any:
     return _Binder(addresses).bind(name, arg)
 
 
+def arrays_among(bound: tuple[Any, ...]) -> list[Buffer]:
+    """The arrays of numbers that bound arguments point into, directly or through a table, each once."""
+    found: dict[tuple[int, int, int], Buffer] = {}
+    for buffer in [resolve(each)[0] for each in bound if isinstance(each, Pointer)]:
+        for each in [buffer] if buffer.targets is None else arrays_among(tuple(buffer.targets)):
+            found.setdefault((id(each.allocation), each.start, each.bytes.size), each)
+    return [each for each in found.values() if each.bytes.size and not each.dtype.names]
+
+
 def _is_any_table(arg: Any) -> bool:
     return isinstance(arg, list) or (isinstance(arg, Pointer) and resolve(arg)[0].targets is not None)
 

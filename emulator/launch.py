@@ -14,6 +14,7 @@ from .findings import Finding, Related
 from .journal.keeper import Keeper
 from .memory import AddressSpace
 from .sites import UNKNOWN_SITE, Site
+from .timing.accounts import Account
 from .trace import Recording, Row
 from .undefined import MemoryMarks
 
@@ -31,7 +32,10 @@ STEP_OF_A_STRETCH = 8  # This many of its instructions take about as long to run
 
 @frozen
 class Options:
-    """A machine's options, as `Machine` documents them. `vlen` is None on a chip that has none."""
+    """A machine's options, as `Machine` documents them. `vlen` is None on a chip that has none.
+
+    Only tools set `finds_gaps`, which follows every access to the arguments and so slows the run.
+    """
 
     vlen: int | None
     vl_rule: VlRule
@@ -41,6 +45,19 @@ class Options:
     step_limit: int
     ignore: frozenset[str]
     auto_sync: bool
+    finds_gaps: bool = False
+
+
+class _Numbering(dict[Account, int]):
+    """The index of each account in a list, to which a new one is added when it is first looked up."""
+
+    def __init__(self, accounts: list[Account]) -> None:
+        super().__init__({account: number for number, account in enumerate(accounts)})
+        self._accounts = accounts
+
+    def __missing__(self, account: Account) -> int:
+        self._accounts.append(account)
+        return self.setdefault(account, len(self))
 
 
 class Launch:
@@ -51,12 +68,13 @@ class Launch:
         self.options = options
         self.blocks = blocks
         self.resident = min(blocks, chip.cores)
-        self.addresses = AddressSpace()
+        self.addresses = AddressSpace(spacious=chip.isa == "ascendc")
         self.marks = MemoryMarks()
         self.access_log: AccessLog | None = None
         self.block_count_was_read = False
         self.recording = Recording()
         self.recording.sites.append(UNKNOWN_SITE)
+        self.recording.peaks, self.recording.cores = chip.peaks(options.vlen, self.resident), chip.cores
         self.keeper = Keeper(self.recording) if options.record == "values" else None
         self.instructions = 0
         self.steps = 0  # As `instructions`, but those of a stretch count in groups.
@@ -66,6 +84,7 @@ class Launch:
         self._finding_counts = Counter[tuple[Any, ...]]()
         self._finding_positions = defaultdict[tuple[Any, ...], array](lambda: array("i"))
         self._operation_numbers: dict[Operation, int] = {}
+        self._account_numbers = _Numbering(self.recording.accounts)
         self._schedule_numbers: dict[Schedule, int] = {}
         self._site_numbers: dict[tuple[int, int] | Site, int] = {}
         self._seen_code: list[CodeType] = []
@@ -144,17 +163,17 @@ class Launch:
         self.instructions += length
         if self.options.record == "none":
             return
-        numbers = self._operation_numbers
+        numbers, accounts = self._operation_numbers, self._account_numbers
         rows: list[Row] = []
         timed: Any = zip(events, times, strict=True)
-        for (operation, site, scope, _, details, _), (start, end, _) in timed:
+        for (operation, site, scope, _, details, _), (start, end, account) in timed:
             if type(operation) is Stretch:
                 number = self._schedule_numbers.get(end)
-                rows.append(
-                    (~(self._add_stretch(operation, end) if number is None else number), 0, scope, start, 0, ())
-                )
+                number = self._add_stretch(operation, end) if number is None else number
+                rows.append((~number, 0, scope, start, 0, 0, ()))
             else:
-                rows.append((numbers.setdefault(operation, len(numbers)), site, scope, start, end, details))
+                number = numbers.setdefault(operation, len(numbers))
+                rows.append((number, site, scope, start, end, accounts[account], details))
         if len(numbers) > len(self.recording.operations):
             self.recording.operations = list(numbers)
         lanes = [event[-1] for event in events] if self.options.record == "values" else None
@@ -164,8 +183,8 @@ class Launch:
         numbers, steps = self._operation_numbers, zip(stretch.steps, schedule.times, strict=True)
         self.recording.stretches.append(
             [
-                (numbers.setdefault(what, len(numbers)), site, "", *when[:2], details)
-                for (what, site, details), when in steps
+                (numbers.setdefault(what, len(numbers)), site, "", start, end, self._account_numbers[account], details)
+                for (what, site, details), (start, end, account) in steps
             ]
         )
         return self._schedule_numbers.setdefault(schedule, len(self._schedule_numbers))

@@ -7,7 +7,8 @@ from typing import Any, get_args
 
 import numpy as np
 
-from .arguments import bind_arguments, kernel_name
+from .access_log import AccessLog
+from .arguments import arrays_among, bind_arguments, kernel_name
 from .capture import Call, announce, announce_call, wanted_options
 from .chips import Chip, load_chip
 from .findings import WARNING_CODES, Halt
@@ -109,11 +110,17 @@ def checked_blocks(chip: Chip, blocks: Any) -> int:
 def execute(launch: Launch, kernel: Callable[..., Any], bound: tuple[Any, ...], keep: Callable[[Run], None]) -> Run:
     """Run a launch to its end. `keep` gets the run even if the kernel raises."""
     result = None
+    log, arrays = AccessLog(keeps_stores=False), arrays_among(bound) if launch.options.finds_gaps else []
+    for buffer in arrays:
+        launch.access_log = log
+        log.follow(buffer)
     try:
         with suppress(Halt):
             result = run_blocks(launch, kernel, bound)
             for finding in launch.marks.left_at_exit():
                 launch.add_finding(finding)
+            if launch.options.finds_gaps:
+                launch.recording.gaps = [gap for each in arrays if (gap := log.gap_in(each, each.name))]
     except KeyboardInterrupt as interrupt:
         note_where(interrupt, launch, kernel_name(kernel))
         raise

@@ -27,6 +27,12 @@ class Run:
     instructions: int
     options: dict[str, int | str] = field(repr=False)
 
+    @property
+    def caveat(self) -> str:
+        """Why `cycles` deserves less trust on this chip than on others. Empty for most."""
+        peaks = self.trace._recording.peaks
+        return peaks.caveat if peaks else ""
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write everything but `result` to a trace file."""
         from .trace_file import save

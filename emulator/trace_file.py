@@ -10,17 +10,19 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from .dtypes import LANE_TYPES, dtype_named
 from .events import ACTIVE, CLAMPED, MASKED, ORDINARY, TAIL, UNDEFINED, FieldKind, Lanes, Operation
 from .files import replacing
 from .findings import Finding
+from .gaps import Gap
 from .journal.loading import MOST_BLOCKS, Loader, below, require
 from .journal.saving import lines_of
 from .run import Run
 from .schema import structure, unstructure
 from .sites import Site
+from .timing.accounts import CAUSES, NO_ACCOUNT, Account, Peaks
 from .trace import Recording, Row, Trace
 
 FORMAT = "lanescope-trace"
@@ -29,6 +31,7 @@ LONGEST_LINE = 64 << 20
 MOST_EVENTS = 50_000_000
 MOST_MEMORY = 2 << 30
 _BATCH = 4096
+_LARGEST_NUMBER = 1 << 62
 
 
 @frozen
@@ -45,18 +48,40 @@ class _Header:
     operations: list[Operation]
     sites: list[Site]
     journal: bool = False
+    accounts: list[Account] = field(factory=lambda: [NO_ACCOUNT])
+    peaks: Peaks | None = None
+    cores: int = 1
+    gaps: list[Gap] | None = None
+
+    def __attrs_post_init__(self) -> None:
+        _check_figures("cycles", self.cycles)
+        _check_figures("cores", self.cores - 1)
+        for number, (busy, stalls, *counts, _) in enumerate(self.accounts):
+            _check_figures(f"accounts[{number}]", busy, *counts, *(cycles for _, cycles in stalls))
+            for cause in dict(stalls).keys() - CAUSES.keys():
+                raise ValueError(f"accounts[{number}]: {cause!r} is no cause of a stall")
+        if self.peaks is not None:
+            _check_figures("peaks", *self.peaks[:2], *(rate for _, rate in self.peaks.bandwidths))
+
+
+def _check_figures(key: str, *figures: float) -> None:
+    if not all(0 <= figure < _LARGEST_NUMBER for figure in figures):
+        raise ValueError(f"{key}: a figure is out of range")
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
     recording = run.trace._recording
     summary = (run.kernel, run.chip, run.options, run.cycles, run.instructions, recording.length, run.findings)
-    header = _Header(FORMAT, VERSION, *summary, recording.operations, recording.sites, bool(recording.journal))
+    costs = recording.accounts, recording.peaks, recording.cores, recording.gaps
+    header = _Header(FORMAT, VERSION, *summary, recording.operations, recording.sites, bool(recording.journal), *costs)
     _check_length(recording.length)
     with replacing(path) as file, gzip.GzipFile("", "wb", 4, file, mtime=0) as lines:
         _write(lines, [unstructure(header)])
         for batch in range(len(recording.batches)):
             who, rows = recording.batches[batch][:2], enumerate(recording.rows(batch), recording.firsts[batch])
-            events = ([*who, *row, _encode_lanes(recording.kept_lanes(number))] for number, row in rows)
+            events = (
+                [*who, *row[:5], row[6], _encode_lanes(recording.kept_lanes(number)), row[5]] for number, row in rows
+            )
             _write(lines, events)
         if recording.journal is not None:
             _write(lines, lines_of(recording.journal))
@@ -108,6 +133,8 @@ def _read(lines: Iterator[bytes]) -> Run:
     _check_length(header.events)
     recording = Recording()
     recording.operations, recording.sites = header.operations, header.sites
+    recording.accounts, recording.peaks = header.accounts, header.peaks
+    recording.cores, recording.gaps = header.cores, header.gaps
     events = (_read_event(number, line, header) for number, line in enumerate(islice(lines, header.events)))
     for (core, block), group in groupby(events, key=lambda event: event[:2]):
         while batch := list(islice(group, _BATCH)):
@@ -162,14 +189,16 @@ def _read_header(line: bytes) -> _Header:
 
 def _read_event(number: int, line: bytes, header: _Header) -> tuple[int, int, Row, Lanes | None]:
     try:
-        core, block, operation, site, scope, start, end, details, lanes = json.loads(line)
-        require(
-            below(core, MOST_BLOCKS) and below(block, MOST_BLOCKS) and below(end, 1 << 62) and below(start, 1 << 62)
-        )
+        core, block, operation, site, scope, start, end, details, lanes, *rest = json.loads(line)
+        [account] = rest or [0]
+        require(below(core, MOST_BLOCKS) and below(block, MOST_BLOCKS))
+        require(below(end, _LARGEST_NUMBER) and below(start, _LARGEST_NUMBER))
+        require(below(account, len(header.accounts)) and header.accounts[account].signal <= number)
         require(below(operation, len(header.operations)) and below(site, len(header.sites)) and type(scope) is str)
         fields = header.operations[operation].fields
         details = tuple(_read_detail(each.kind, detail) for each, detail in zip(fields, details, strict=True))
-        return core, block, (operation, site, scope, start, end, details), None if lanes is None else _read_lanes(lanes)
+        row = (operation, site, scope, start, end, account, details)
+        return core, block, row, None if lanes is None else _read_lanes(lanes)
     except (ValueError, TypeError, IndexError):
         raise ValueError(f"event {number} of the trace is damaged") from None
 

@@ -9,6 +9,7 @@ from ..kernels.catalogue import CATALOGUE, Entry
 from .library_call import LibraryCall
 from .listing import say_events
 from .selection import Selection
+from .summary import say_caveats
 from .terminal import say, say_json, say_table, width
 
 KERNELS = ("avgpool2d", "logical_not", "reduce_all", "pad_blocks", "remainder")
@@ -43,6 +44,7 @@ def _try(entry: Entry, chip: str) -> dict[str, Any]:
         "arguments": call.describe_arguments(),
         "instructions": run.instructions,
         "cycles": run.cycles,
+        "caveat": run.caveat,
         "findings": [str(finding) for finding in run.findings],
         "agrees": agrees,
         "difference_from_numpy": difference,
@@ -55,6 +57,7 @@ def _say_demo(rows: list[dict[str, Any]]) -> None:
         ("kernel", "chip", "instructions", "cycles", "against NumPy"),
         [(row["kernel"], row["chip"], row["instructions"], row["cycles"], _verdict(row)) for row in rows],
     )
+    say_caveats(row["caveat"] and f"on {row['chip']}, {row['caveat']}" for row in rows)
     for row in rows:
         for finding in row["findings"]:
             say(finding)

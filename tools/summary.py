@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Iterable
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -35,7 +36,7 @@ def show_summary(outcome: Outcome, as_json: bool) -> None:
 
 
 def run_facts(run: Run) -> dict[str, Any]:
-    facts = {name: getattr(run, name) for name in ("kernel", "chip", "options", "instructions", "cycles")}
+    facts = {name: getattr(run, name) for name in ("kernel", "chip", "options", "instructions", "cycles", "caveat")}
     return facts | {"findings": [asdict(finding) for finding in run.findings]}
 
 
@@ -52,6 +53,12 @@ def say_headline(run: Run) -> None:
     cost = ", ".join([tally(run.instructions, "instruction"), tally(run.cycles, "cycle")])
     verdict = tally(len(run.findings), "finding") if run.findings else "no findings"
     say(f"{run.kernel} on {machine}: {cost}, {verdict}", "bold")
+    say_caveats([run.caveat])
+
+
+def say_caveats(caveats: Iterable[str]) -> None:
+    for caveat in dict.fromkeys(filter(None, caveats)):
+        say_wrapped(f"note: {caveat}", indent=" " * 6)
 
 
 def tally(count: int, noun: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import define, field, frozen
 
 from ..emulator import Machine, Run
+from ..emulator.capture import capture_runs
 from ..emulator.launch import Record
 from ..emulator.text import counted, did_you_mean
 from ..kernels.catalogue import CATALOGUE, Entry
@@ -55,11 +56,13 @@ def open_target(request: Request) -> Outcome:
     """Run or load the target, and write the files asked for. Raises `ValueError` or `OSError` for a bad call."""
     _check_destinations(request)
     record = "events" if request.save and request.record == "none" else request.record
-    if entry := kernel_named(request.target):
-        refuse_program_options(request)
-        outcome = _call_library(entry, request, record)
-    else:
-        outcome = _open_file(Path(request.target), request, record)
+    # A saved trace may be profiled later.
+    with capture_runs(options={"finds_gaps": True} if request.save else None):
+        if entry := kernel_named(request.target):
+            refuse_program_options(request)
+            outcome = _call_library(entry, request, record)
+        else:
+            outcome = _open_file(Path(request.target), request, record)
     if request.save:
         _save_runs(outcome, request.save)
     return outcome
@@ -69,14 +72,18 @@ def kernel_named(name: str) -> Entry | None:
     return CATALOGUE.get(name.lower().replace("-", "_"))
 
 
-def _check_destinations(request: Request) -> None:
+def check_destination(path: Path) -> None:
     """Before a run that may be long."""
+    if path.is_dir():
+        raise ValueError(f"cannot write {path}: it is a folder")
+    if not path.parent.is_dir():
+        raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+def _check_destinations(request: Request) -> None:
     destinations = [*request.out, *([request.save] if request.save else [])]
     for path in destinations:
-        if path.is_dir():
-            raise ValueError(f"cannot write {path}: it is a folder")
-        if not path.parent.is_dir():
-            raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
+        check_destination(path)
     if len({path.resolve() for path in destinations}) < len(destinations):
         raise ValueError("--out and --save must each name a file of their own")
     if request.save and (request.save.suffix.lower() in (".py", ".npy") or is_program(request.save)):
@@ -164,8 +171,11 @@ def check_runnable(path: Path) -> None:
 
 
 def _save_runs(outcome: Outcome, path: Path) -> None:
-    """A trace file holds one run, so several are numbered."""
-    for number, run in enumerate(outcome.runs, 1):
-        numbered = path if len(outcome.runs) == 1 else path.with_stem(f"{path.stem}-{number}")
+    for run, numbered in zip(outcome.runs, paths_for(path, len(outcome.runs)), strict=True):
         run.save(numbered)
         outcome.written.append(numbered)
+
+
+def paths_for(path: Path, runs: int) -> list[Path]:
+    """A file holds one run, so several are numbered."""
+    return [path] if runs == 1 else [path.with_stem(f"{path.stem}-{number + 1}") for number in range(runs)]

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from attrs import Attribute, field, frozen
 
 from ..timing import TimingModel
+from ..timing.accounts import Peaks
 
 LARGEST_FIGURE = 1 << 32
 
@@ -42,6 +43,10 @@ class Chip(ABC):
         if requested is not None:
             raise ValueError(f"vlen is an RVV option, and {self.name} runs {self.isa}")
         return None
+
+    def peaks(self, vlen: int | None, resident: int) -> Peaks:
+        """The most that `resident` cores can do together."""
+        return Peaks(self.clock_mhz, 0, ())
 
     @abstractmethod
     def timing_model(self, vlen: int | None, resident: int, start: int) -> TimingModel:

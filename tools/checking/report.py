@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from attrs import asdict, frozen
 
-from ...emulator import Finding
+from ...emulator import Finding, gaps
 
 Verdict = Literal["ok", "differs", "error", "raised", "died", "skipped"]
 
@@ -100,16 +100,13 @@ class Diagnosis:
 
 
 @frozen
-class Gap:
-    """`count` elements of an array that were never written, never read, or neither. `spans` names them."""
+class Gap(gaps.Gap):
+    """Elements that one machine left untouched."""
 
-    name: str
-    kind: Literal["never written", "never read", "never read or written"]
-    count: int
-    size: int
-    first: int
-    spans: str
     setting: Setting
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} on {self.setting}"
 
 
 @frozen(repr=False)

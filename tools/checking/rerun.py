@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from ...emulator import Finding, KernelError, UsageError
 from ...emulator.access_log import AccessLog, Store
 from ...emulator.chips import Chip, load_chip
 from ...emulator.launch import Options
 from ...emulator.memory import Buffer
-from ...emulator.text import spans
 from ...isa.compiled.calling.main import Main
 from ..exceptions import describe_exception
 from .probes import WatchedMachine, buffer_of
@@ -151,14 +150,8 @@ def _gaps(machine: WatchedMachine, arrays: dict[str, np.ndarray], setting: Setti
         read, written = log.bytes_read(buffer), log.bytes_written(buffer)
         if not (read.any() or written.any() or id(buffer.allocation) in machine.passed):
             continue  # Only Python has used it.
-        if log.is_target(buffer):
-            kind, touched = "never written", written
-        else:
-            kind, touched = "never read" if read.any() else "never read or written", read | written
-        missing = np.flatnonzero(~touched.reshape(array.size, -1).any(axis=1))
-        if missing.size:
-            gap = Gap(name, kind, missing.size, array.size, int(missing[0]), spans("element", missing), setting)
-            gaps[array.ctypes.data, array.nbytes] = gap
+        if gap := log.gap_in(buffer, name):
+            gaps[array.ctypes.data, array.nbytes] = Gap(**asdict(gap), setting=setting)
     return tuple(gaps.values())
 
 

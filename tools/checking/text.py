@@ -6,7 +6,7 @@ from itertools import groupby
 from ...emulator import Finding
 from ...emulator.text import counted, printable, spans
 from ..places import place, with_short_paths
-from .report import Cell, Diagnosis, Difference, Gap, Place, Report, Setting, Step
+from .report import Cell, Diagnosis, Difference, Place, Report, Setting, Step
 
 _MOST_GAPS = 8
 _MOST_OTHER_OUTPUTS = 3
@@ -29,7 +29,7 @@ def report_lines(report: Report) -> Iterator[str]:
     sections += [_problem(report, cells) for cells in problems.values()]
     if report.diagnosis:
         sections.append(list(_diagnosis(report, report.diagnosis)))
-    notes = [*map(_gap, report.gaps[:_MOST_GAPS]), *report.notes]
+    notes = [*map(str, report.gaps[:_MOST_GAPS]), *report.notes]
     if len(report.gaps) > _MOST_GAPS:
         notes.append(f"{len(report.gaps) - _MOST_GAPS} more arrays have elements that were never touched")
     for section in filter(None, [*sections, [f"note: {note}" for note in notes]]):
@@ -145,13 +145,6 @@ def _help(diagnosis: Diagnosis) -> str:
     if diagnosis.rounded:
         return "check the rounding mode, and what is added before and after the rounding"
     return "follow the element back from its store with `lanescope trace --lanes`"
-
-
-def _gap(gap: Gap) -> str:
-    if gap.count == gap.size:
-        return f"`{gap.name}` is {gap.kind} on {gap.setting}"
-    verb = "is" if gap.count == 1 else "are"
-    return f"{gap.spans} of `{gap.name}` ({counted(gap.size, 'element')}) {verb} {gap.kind} on {gap.setting}"
 
 
 def _line(where: Place) -> str:

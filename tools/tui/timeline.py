@@ -86,9 +86,9 @@ class TimelinePane(Pane):
         return 2 + max(len({track.pipe for track in self._tracks}), 1)
 
     def caption(self) -> str:
-        event = self.scene.event
+        event, run = self.scene.event, self.scene.run
         now = f"{event.name}: cycles {event.start:,}-{event.end:,} of " if event else ""
-        return f"{now}{self.scene.run.cycles:,} estimated cycles"
+        return f"{now}{run.cycles:,} {'unmeasured' if run.caveat else 'estimated'} cycles"
 
     def follow(self) -> None:
         if not self._first <= self._now() <= self._first + 0.9 * self._span:
