@@ -97,6 +97,7 @@ class _Batch:
         self._groups: dict[int, Group] = {}  # Of every live value.
         self._registers: dict[int, int] = {}  # Of those that are not spilled.
         self._saved: set[int] = set()
+        self._homeless: set[int] = set()  # Values that were restored, and those computed in their place.
         self._free = list(range(FIRST_V, FIRST_V + 2 * REGISTERS + len(uses)))  # An undefined value has size 0.
         self._held = self._spilled = 0
         self._upkeep: list[Upkeep] = []
@@ -142,6 +143,8 @@ class _Batch:
                     needed -= self._make_room(needed - REGISTERS, sources, number)
                 if operands.tied is not None and reads[operands.tied] in released:
                     released.remove(register := reads[operands.tied])
+                    if sources[operands.tied] in self._homeless:
+                        self._homeless.add(number)
                 elif released and not operands.apart:
                     register = released.pop()
                 else:
@@ -174,15 +177,19 @@ class _Batch:
                 self._make_room(self._held + group.size - REGISTERS, sources, number)
                 register = self._registers[value] = heappop(self._free)
                 self._holders[register] = value
+                self._homeless.add(value)
                 self._held += group.size
                 self._spilled -= group.size
                 self._upkeep += (Upkeep("restore", each, (), (register,)) for each in group.restore)
 
     def _make_room(self, wanted: int, in_use: list[int], number: int) -> int:
-        """Spill the values that are needed latest, and give the number of registers freed."""
+        """Spill the values that are needed latest, and give the number of registers freed.
+
+        A compiler makes one choice for all passes of a loop, so a variable that was spilled before goes first.
+        """
         freed = 0
         while freed < wanted and (others := [value for value in self._registers if value not in in_use]):
-            value = max(others, key=lambda each: self._next_use(each, number))
+            value = max(others, key=lambda each: (each in self._homeless, self._next_use(each, number)))
             group, register = self._groups[value], self._registers.pop(value)
             if value not in self._saved:  # Values never change, so one copy in memory serves for good.
                 self._saved.add(value)

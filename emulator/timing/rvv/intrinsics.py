@@ -56,12 +56,21 @@ def _alu(result: int, *sources: int) -> ScalarStep:
     return ScalarStep("alu", sources, (result,))
 
 
+def _counting(counters: int) -> list[ScalarStep]:
+    """The first is the loop's own count, and the others are addresses."""
+    return [_alu(each, each, _LENGTH) for each in (_COUNT, *range(_FIRST_POINTER, _FIRST_POINTER + counters - 1))]
+
+
 @cache
-def _end_of_pass(addresses: int, has_result: bool) -> Pending:
+def _early_counting(counters: int) -> Pending:
+    return _scalars(_counting(counters))
+
+
+@cache
+def _end_of_pass(counters: int, counted: int, has_result: bool) -> Pending:
     """A scalar result is used at the latest here."""
     use = [_alu(_TOTAL, _TOTAL, _RESULT)] * has_result
-    steps = [_alu(each, each, _LENGTH) for each in range(_FIRST_POINTER, _FIRST_POINTER + addresses)]
-    return _scalars([*use, _alu(_COUNT, _COUNT, _LENGTH), *steps, ScalarStep("branch", (_COUNT,), ())])
+    return _scalars([*use, *_counting(counters)[counted:], ScalarStep("branch", (_COUNT,), ())])
 
 
 @cache
@@ -87,7 +96,7 @@ class IntrinsicCore:
         self._last_ran: dict[int, int] = {}
         self._pass_began, self._last_effect = 0, -1
         self._addresses: set[int] = set()
-        self._has_result = False
+        self._counted, self._has_result = 0, False
         self._accounts: dict[tuple[int, ...], tuple[Account, object]] = {}
 
     @property
@@ -133,10 +142,15 @@ class IntrinsicCore:
                 marks.append((0, 0, None, live))
                 continue
             first, role = len(code), call.role
-            if self._pass_began <= last_ran.get(site, -1) <= self._last_effect:
-                code.append(_end_of_pass(len(addresses), self._has_result))
-                self._pass_began, self._has_result = number, False
+            ran = last_ran.get(site, -1)
+            if self._pass_began <= ran <= self._last_effect:
+                code.append(_end_of_pass(len(addresses) + 1, self._counted, self._has_result))
+                self._pass_began, self._counted, self._has_result = number, 0, False
                 addresses.clear()
+            elif role == "compute" and addresses and not self._counted and ran >= 0:
+                # Compilers do the counting while the loads are on their way.
+                self._counted = len(addresses) + 1
+                code.append(_early_counting(self._counted))
             last_ran[site] = number
             if accesses != self._accesses:
                 stretches, rest = divmod(accesses - self._accesses, _LONGEST_STRETCH)
