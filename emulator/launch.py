@@ -69,6 +69,7 @@ class Launch:
         self.blocks = blocks
         self.resident = min(blocks, chip.cores)
         self.addresses = AddressSpace(spacious=chip.isa == "ascendc")
+        self.array_bytes = 0  # Of all the arguments together.
         self.marks = MemoryMarks()
         self.access_log: AccessLog | None = None
         self.block_count_was_read = False

@@ -110,6 +110,7 @@ def checked_blocks(chip: Chip, blocks: Any) -> int:
 def execute(launch: Launch, kernel: Callable[..., Any], bound: tuple[Any, ...], keep: Callable[[Run], None]) -> Run:
     """Run a launch to its end. `keep` gets the run even if the kernel raises."""
     result = None
+    launch.array_bytes = sum(each.bytes.size for each in arrays_among(bound))
     log, arrays = AccessLog(keeps_stores=False), arrays_among(bound) if launch.options.finds_gaps else []
     for buffer in arrays:
         launch.access_log = log

@@ -1,5 +1,6 @@
 """A RISC-V hardware thread: its scalar registers, and the loop that runs its code."""
 
+from collections import deque
 from collections.abc import Callable
 from itertools import groupby, pairwise
 from typing import ClassVar, NoReturn
@@ -38,6 +39,7 @@ class Hart:
     journal: what notes registers when values are recorded. `write` does so by itself.
     hooks: functions that run in place of the guest function at an address, which then returns.
     on_ecall: answers system calls. It, or a hook, may end the program by raising an exception.
+    note_address: tells the caches where a load or store goes, if the chip has any.
     vector: the vector unit. A hart has one only on an RVV chip.
     """
 
@@ -68,9 +70,12 @@ class Hart:
         self._vector_steps: dict[int, Callable[[], None]] = {}
         self._site_numbers: dict[int, int] = {}
         core.guest = self
+        self.note_address: Callable[[int], None] = deque[int](maxlen=0).append
         self.vector: VectorUnit | None = None
         if isinstance(chip, RvvChip):
-            core.timing = chip.compiled_timing_model(core.launch.options.vlen)
+            core.timing = clock = chip.compiled_timing_model(core.launch.options.vlen)
+            clock.warm(core.launch.array_bytes)
+            self.note_address = clock.note_address
             self.vector = VectorUnit(self)
 
     @property

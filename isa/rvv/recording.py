@@ -10,6 +10,7 @@ from .step import Step
 from .types import CType, PointerType, ScalarType, VectorType
 
 _STATE_OF_BIT = bytes.maketrans(b"\0\1", (MASKED + ACTIVE).encode())
+_WITHOUT_ARITHMETIC = (None, "configure", "move", "mask", "to_scalar", "slide_down", "gather", "compress")
 
 
 def kept_lanes(step: Step, lanes: np.ndarray, written: int, undefined: Planes) -> Lanes:
@@ -32,9 +33,19 @@ def lane_notes(lanes: np.ndarray, undefined: Planes, clamped: np.ndarray | None 
 
 
 def demand_of(prototype: Prototype) -> Demand:
-    base = prototype.base
-    lane_bits = [each.sew * each.fields for each in prototype.vector_types if each.ratio == base.ratio]
-    return Demand(prototype.instruction.cost, max(lane_bits, default=1), base.ratio, base.fields)
+    base, result, instruction = prototype.base, prototype.result, prototype.instruction
+    cost = instruction.cost
+    types = [each for each in prototype.vector_types if each.ratio == base.ratio]
+    widths = [each.sew for each in types if not each.is_mask] or [1]
+    # An index says where data lies, and an extension runs at its result's width.
+    sew = base.sew if instruction.moves_memory or cost == "gather" else max(widths) if cost == "move" else min(widths)
+    widens = isinstance(result, VectorType) and result.sew == 2 * sew and not instruction.moves_memory
+    reads_mask = any(isinstance(each, VectorType) and each.is_mask for _, each in prototype.parameters)
+    operations = 2 if cost in ("multiply", "multiply_add") and "vd" in prototype.form.operands else 1
+    if instruction.moves_memory or cost in _WITHOUT_ARITHMETIC or instruction.mnemonic.startswith(("vmv", "vmerge")):
+        operations = 0
+    lane_bits = max((each.sew * each.fields for each in types), default=1)
+    return Demand(cost, lane_bits, base.ratio, base.fields, sew, widens, reads_mask and sew > 1, operations)
 
 
 def operation_of(prototype: Prototype) -> Operation:

@@ -9,6 +9,7 @@ from ...emulator.chips.rvv import RvvChip
 from ...emulator.core import ArchitecturalState, Core
 from ...emulator.findings import Finding
 from ...emulator.sites import Site
+from ...emulator.timing.rvv.intrinsics import IntrinsicCore
 from ...emulator.undefined import Origin
 from ..numerics.accrued_flags import AccruedFlags
 from ..numerics.fixed_unit import FixedUnit
@@ -44,6 +45,8 @@ class VectorState(ArchitecturalState, FloatState):
         FloatState.__init__(self)
         chip, options = core.launch.chip, core.launch.options
         assert isinstance(chip, RvvChip)
+        if isinstance(core.timing, IntrinsicCore):
+            core.timing.warm(core.launch.array_bytes)
         self.vlen = chip.choose_vlen(options.vlen)
         self.extensions = frozenset(chip.extensions)
         self.vl = 0

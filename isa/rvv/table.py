@@ -80,7 +80,7 @@ class Instruction:
 
     @property
     def moves_memory(self) -> bool:
-        return self.cost in ("load", "store", "strided", "indexed", "segment")
+        return (self.cost or "").endswith(("load", "store"))
 
     @property
     def meaning(self) -> str:

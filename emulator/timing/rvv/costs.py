@@ -1,44 +1,114 @@
-"""What one vector instruction costs on a chip."""
+"""What one vector instruction costs on a chip, when nothing is in its way."""
 
 import math
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..accounts import Account
+from .parameters import Cost, Terms
 from .work import Demand
 
 if TYPE_CHECKING:
     from ...chips.rvv import RvvChip
 
 # Results of these classes are whole only at the end, so nothing chains on to them.
-UNCHAINED = {"reduce", "float_reduce", "ordered_reduce", "gather", "compress"}
-# The scalar core is given these results, and Python code may use them at once.
-BLOCKING = {"configure", "to_scalar"}
+_UNCHAINED = {"reduce", "float_reduce", "ordered_reduce", "compare", "mask", "to_scalar", "compress"}
+# These may need any lane of a source at any time.
+_NEEDS_WHOLE_SOURCES = {"gather", "compress", "mask", "to_scalar"}
+_CONSECUTIVE = {"load", "store", "first_fault_load"}
+_WITH_FIELDS = {
+    "load": "segment_load",
+    "first_fault_load": "segment_load",
+    "store": "segment_store",
+    "strided_load": "strided_segment_load",
+    "strided_store": "strided_segment_store",
+}
+_ARITHMETIC_UNITS = ("second", "first")  # The first can run everything, so it is the last choice.
 
 
-class _Schedule(NamedTuple):
-    """Cycles from an instruction's start until its pipe is free, a consumer may start, and all is written."""
+class Timing(NamedTuple):
+    """`busy`, `usable` and `done` are the cycles until its unit is free, a consumer may start, and all is written.
+
+    units: those that can run it. With `takes_all`, they share the work.
+    blocking: whether no other vector instruction can start while it is busy.
+    misaligned: the cycles that it loses if its address is not a multiple of a beat.
+    """
 
     busy: int
     usable: int
     done: int
+    units: tuple[str, ...]
+    takes_all: bool
+    blocking: bool
+    needs_whole_sources: bool
+    is_store: bool
+    misaligned: int
+    account: Account
 
 
-class VectorCosts:
-    def __init__(self, chip: "RvvChip", vlen: int) -> None:
-        self._chip = chip
-        self._vlen = vlen
-        self._schedules: dict[tuple[Demand, int], _Schedule] = {}
+class _Size(NamedTuple):
+    """`data_beats` leaves out an index that is wider than the data."""
 
-    def schedule(self, demand: Demand, vl: int) -> _Schedule:
-        return self._schedules.get((demand, vl)) or self._schedule(demand, vl)
+    beats: int
+    data_beats: int
+    elements: int
 
-    def _schedule(self, demand: Demand, vl: int) -> _Schedule:
-        chip = self._chip
-        cost = getattr(chip.costs, demand.cost or "")
-        lanes = vl if chip.cost_follows == "vl" else self._vlen // demand.ratio
-        beats = max(1, math.ceil(lanes * demand.lane_bits / (chip.datapath_bits or self._vlen)))
-        streaming = cost.per_beat * beats + cost.per_beat_squared * beats**2 + cost.per_element * vl * demand.fields
-        busy = max(1, math.ceil(cost.fixed + streaming))
-        done = max(busy, cost.latency + busy - math.ceil(busy / beats))
-        usable = cost.latency if chip.chaining and demand.cost not in UNCHAINED else done
-        schedule = self._schedules[demand, vl] = _Schedule(busy, usable, done)
-        return schedule
+    def cycles(self, terms: Terms) -> float:
+        return (
+            terms.fixed
+            + terms.per_beat * self.beats
+            + terms.per_beat_squared * self.beats * self.data_beats
+            + terms.per_element * self.elements
+            + terms.per_halving * (max(1, self.elements) - 1).bit_length()
+        )
+
+
+def datapath_bits(chip: "RvvChip", vlen: int) -> int:
+    return chip.vector.datapath_bits or vlen
+
+
+@lru_cache(maxsize=1 << 12)
+def timing_of(chip: "RvvChip", vlen: int, demand: Demand, vl: int) -> Timing:
+    name, unit, width = demand.cost or "", chip.vector, datapath_bits(chip, vlen)
+    is_store = name.endswith("store")
+    moves_memory = is_store or name.endswith("load")
+    cost, by_field = _cost_of(chip, demand)
+    lanes = vl if unit.cost_follows == "vl" else vlen // demand.ratio
+    lane_bits = demand.sew if demand.widens and unit.widens_at_full_rate else demand.lane_bits
+    beats = max(1, math.ceil(lanes * lane_bits / demand.fields / width)) * demand.fields
+    size = _Size(beats, max(1, math.ceil(lanes * demand.sew / width)), lanes * (demand.fields if by_field else 1))
+    cycles = size.cycles(cost) * {16: cost.at_sew_16, 64: cost.at_sew_64}.get(demand.sew, 1)
+
+    # Where two units each hold half of a mask, only one that fills its register lets both work.
+    splits_masks = demand.ratio == 1 and chip.costs.integer.units == 2
+    takes_all = splits_masks and name == "compare"
+    units = _ARITHMETIC_UNITS[-min(cost.units, unit.masked_units if demand.masked and not splits_masks else 2) :]
+    if moves_memory:
+        units, cycles = ("memory",), cycles + unit.masked_access * demand.masked
+    elif takes_all:
+        units, cycles = _ARITHMETIC_UNITS, cycles / 2 + 1
+    busy = max(1, round(cycles))
+    done = cost.latency + busy - 1
+    first_beat = cost.latency + math.ceil(busy / beats) - 1
+    penalty = size.cycles(unit.misaligned_store if is_store else unit.misaligned_load) if name in _CONSECUTIVE else 0
+    has_lanes = name != "to_scalar" and vl > 0
+    account = Account(
+        busy=busy if moves_memory or takes_all else busy / chip.costs.integer.units,
+        lanes=vl * has_lanes,
+        lane_slots=max(lanes, min(vlen // demand.ratio, beats * width // lane_bits)) * has_lanes,
+        operations=vl * demand.operations,
+        moved=math.ceil(vl * demand.sew * demand.fields / 8) * moves_memory,
+    )
+    usable = first_beat if unit.chaining and name not in _UNCHAINED else done
+    whole = name in _NEEDS_WHOLE_SOURCES
+    return Timing(busy, usable, done, units, takes_all, cost.blocking, whole, is_store, round(penalty), account)
+
+
+def _cost_of(chip: "RvvChip", demand: Demand) -> tuple[Cost, bool]:
+    """Also tells whether each field of a segment is moved by itself."""
+    name = demand.cost or ""
+    if demand.fields == 1 or name not in _WITH_FIELDS:
+        return getattr(chip.costs, name), True
+    if demand.fields <= chip.vector.most_fast_fields:
+        return getattr(chip.costs, _WITH_FIELDS[name]), False
+    return chip.costs.field_by_field, True

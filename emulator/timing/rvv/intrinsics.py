@@ -15,11 +15,11 @@ from typing import Any
 
 from attrs import frozen
 
-from ...events import Operation, Pending, Schedule, Stretch, Timed
-from .. import TimingModel
+from ...events import Operation, Pending, Stretch, Timed
 from ..accounts import NO_ACCOUNT, Account
-from .allocation import REGISTERS, Allocator, Operands, Upkeep
-from .work import Demand, ScalarStep, ScalarWork, VectorWork
+from .allocation import Allocator, Operands, Upkeep
+from .scoreboard import Scoreboard
+from .work import CONFIGURE, Demand, ScalarStep, ScalarWork, VectorWork
 
 # The scalar registers of the imagined loop.
 _COUNT, _LENGTH, _RESULT, _TOTAL, _ADDRESS, _LOADED, _FIRST_POINTER = range(5, 12)
@@ -70,7 +70,7 @@ def _early_counting(counters: int) -> Pending:
 def _end_of_pass(counters: int, counted: int, has_result: bool) -> Pending:
     """A scalar result is used at the latest here."""
     use = [_alu(_TOTAL, _TOTAL, _RESULT)] * has_result
-    return _scalars([*use, *_counting(counters)[counted:], ScalarStep("branch", (_COUNT,), ())])
+    return _scalars([*use, *_counting(counters)[counted:], ScalarStep("jump", (_COUNT,), ())])
 
 
 @cache
@@ -79,16 +79,16 @@ def _loads(count: int) -> Pending:
 
 
 _SET_LENGTH, _ACCESS, _MOVE = Operation("vsetvli", "scalar"), Operation("spill", "memory"), Operation("vmv", "vector")
-_CONFIGURE = Demand("configure", 1, 1)
-_RECONFIGURE = _event(_SET_LENGTH, VectorWork(_CONFIGURE, 0, (_LENGTH,), ()))
-_RECONFIGURE_BY_RESULT = _event(_SET_LENGTH, VectorWork(_CONFIGURE, 0, (_RESULT,), ()))
+_RECONFIGURE = _event(_SET_LENGTH, VectorWork(CONFIGURE, 0, (_LENGTH,), ()))
+_RECONFIGURE_BY_RESULT = _event(_SET_LENGTH, VectorWork(CONFIGURE, 0, (_RESULT,), ()))
 # A spill slot lies a multiple of vlenb into the frame: read vlenb, scale it, add sp, add the rest of the frame.
 _FIND_SLOT = _scalars([_alu(_ADDRESS), *[_alu(_ADDRESS, _ADDRESS)] * 3])
 
 
 class IntrinsicCore:
-    def __init__(self, compiled: TimingModel, vlen: int) -> None:
+    def __init__(self, compiled: Scoreboard, vlen: int) -> None:
         self._compiled = compiled
+        self.warm = compiled.warm
         self._vlen = vlen
         self._allocator = Allocator()
         self._number = self._accesses = self._last_start = 0

@@ -1,104 +1,66 @@
-"""The clock of compiled RVV code: in-order issue, with one scoreboard for scalar and vector registers.
+"""The clock of an RVV core: the pipeline and the caches, made quick.
 
 What an instruction waits for depends only on what is still in flight. So each such state remembers where each
 piece of work led from it, and a loop costs one look-up for each stretch once it has settled.
 """
 
+from collections import deque
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...events import Pending, Schedule, Stretch, Timed
 from ..accounts import NO_ACCOUNT
-from .costs import BLOCKING, UNCHAINED, VectorCosts
-from .work import ScalarStep, ScalarWork, VectorWork
+from .caches import Caches
+from .costs import Timing, datapath_bits, timing_of
+from .pipeline import InFlight, Pipeline, Times
+from .work import ScalarWork, VectorWork
 
 if TYPE_CHECKING:
     from ...chips.rvv import RvvChip
 
 _MOST_REMEMBERED = 50_000
 
-
-class _InFlight(NamedTuple):
-    """What is unfinished, in cycles from now. A register has the cycles until it is usable, and wholly written."""
-
-    slots_taken: int = 0
-    registers: frozenset[tuple[int, tuple[int, int]]] = frozenset()
-    units: frozenset[tuple[str, int]] = frozenset()
-    done: int = 0
+# Numbers of steps in a stretch, each with the cycles that it waits for memory.
+_Misses = tuple[tuple[int, int], ...]
 
 
 class _State:
-    """`after` gives, for some work: the next state, the cycles until then, and the work's schedule from now."""
-
     __slots__ = ("after", "in_flight")
 
-    def __init__(self, in_flight: _InFlight) -> None:
+    def __init__(self, in_flight: InFlight) -> None:
         self.in_flight = in_flight
-        self.after: dict[object, tuple[_State, int, Schedule]] = {}
+        self.after: dict[object, _Outcome] = {}
 
 
-class _Pipeline:
-    """Works out what some instructions do to a state."""
+class _Outcome(NamedTuple):
+    """The next state, the cycles until then, and the work's schedule from now. The rest is for vector work."""
 
-    def __init__(self, chip: "RvvChip", in_flight: _InFlight) -> None:
-        self.now = 0
-        self._chip = chip
-        self._slots_taken = in_flight.slots_taken
-        self._registers = dict(in_flight.registers)
-        self._units = dict(in_flight.units)
-        self._done = in_flight.done
-
-    def scalar(self, step: ScalarStep) -> tuple[int, int]:
-        cost = getattr(self._chip.scalar, step.cost)
-        start = self._issue(step.reads, step.cost)
-        end = start + cost.latency
-        self._retire(step.cost, start + cost.busy, step.writes, end, end)
-        return start, end
-
-    def vector(self, work: VectorWork, pipe: str, costs: VectorCosts) -> tuple[int, int]:
-        schedule = costs.schedule(work.demand, work.vl)
-        written = max((self._registers.get(number, (0, 0))[1] for number in work.reads), default=0)
-        start = self._issue(work.reads, pipe)
-        # A chained consumer cannot overtake its producer.
-        delay = max(0, written + 1 - (start + schedule.done))
-        end = start + delay + schedule.done
-        whole = work.demand.cost in UNCHAINED or work.demand.cost in BLOCKING
-        self._retire(pipe, start + delay + schedule.busy, work.writes, end if whole else start + schedule.usable, end)
-        return start, end
-
-    def in_flight(self) -> _InFlight:
-        now, registers = self.now, self._registers.items()
-        return _InFlight(
-            self._slots_taken,
-            frozenset((number, (max(0, usable - now), end - now)) for number, (usable, end) in registers if end > now),
-            frozenset((unit, free - now) for unit, free in self._units.items() if free > now),
-            max(0, self._done - now),
-        )
-
-    def _issue(self, reads: tuple[int, ...], unit: str) -> int:
-        start = max(self.now, self._units.get(unit, 0), *(self._registers.get(number, (0, 0))[0] for number in reads))
-        self._slots_taken = self._slots_taken + 1 if start == self.now else 1
-        self.now = start
-        if self._slots_taken == self._chip.scalar.issue_width:
-            self.now, self._slots_taken = start + 1, 0
-        return start
-
-    def _retire(self, unit: str, free: int, writes: tuple[int, ...], usable: int, end: int) -> None:
-        self._units[unit] = free
-        self._registers.update(dict.fromkeys(writes, (usable, end)))
-        self._done = max(self._done, end)
+    state: _State
+    took: int
+    schedule: Schedule
+    issued: int
+    timing: Timing | None
 
 
 class Scoreboard:
-    """Every load hits the first-level cache, and every branch is predicted."""
+    """`note_address` takes the address of each scalar load and store, before its event."""
 
     def __init__(self, chip: "RvvChip", vlen: int) -> None:
-        self._chip = chip
-        self._vector_costs = VectorCosts(chip, vlen)
+        self._chip, self._vlen = chip, vlen
+        self._beat_bytes = max(1, datapath_bits(chip, vlen) // 8)
+        self._caches = chip.memory and Caches(chip.memory, chip.scalar.window)
+        self._addresses = deque[int](maxlen=None if self._caches else 0)
+        self.note_address = self._addresses.append
         self._now = 0
-        self._state = _State(_InFlight())
+        self._state = _State(InFlight())
         self._states = {self._state.in_flight: self._state}
-        self._schedules: dict[tuple[object, tuple[Timed, ...]], Schedule] = {}
+        self._schedules: dict[tuple[object, tuple[Times, ...]], Schedule] = {}
+        self._delayed: dict[tuple[Schedule, _Misses], Schedule] = {}
         self._remembered = 0
+
+    def warm(self, array_bytes: int) -> None:
+        """Say how large the run's arrays are, which decides the cache that they start in."""
+        if self._caches:
+            self._caches.array_bytes = array_bytes
 
     @property
     def finish_time(self) -> int:
@@ -106,11 +68,20 @@ class Scoreboard:
 
     def advance(self, events: list[Pending]) -> list[Timed]:
         times: list[Timed] = []
-        now, state = self._now, self._state
+        now, state, caches = self._now, self._state, self._caches
         for event in events:
             work = event[3]
-            key = work if type(work) is ScalarWork else work[:4]
-            state, took, schedule = state.after.get(key) or self._work_out(state, key, event)
+            if type(work) is ScalarWork:
+                state, took, schedule, _, _ = state.after.get(work) or self._work_out(state, work, work)
+                if caches and work.accesses and (misses := self._scalar_misses(caches, work, schedule, now)):
+                    schedule = self._with_misses(work, schedule, misses)
+                    took += sum([delay for _, delay in misses])
+            else:
+                key = work[:4]
+                outcome = state.after.get(key) or self._work_out(state, key, work)
+                if work.memory is not None and (delays := self._vector_delays(work, outcome, now)) != (0, 0):
+                    outcome = state.after.get(key + delays) or self._work_out(state, key + delays, work, *delays)
+                state, took, schedule, _, _ = outcome
             if type(event[0]) is Stretch:
                 times.append((now, schedule, NO_ACCOUNT))
             else:
@@ -120,19 +91,71 @@ class Scoreboard:
         self._now, self._state = now, state
         return times
 
-    def _work_out(self, state: _State, key: object, event: Pending) -> tuple[_State, int, Schedule]:
+    def _vector_delays(self, work: VectorWork, outcome: _Outcome, now: int) -> tuple[int, int]:
+        """The cycles lost to misalignment, and to the caches."""
+        timing, span = outcome.timing, work.memory
+        assert timing is not None and span is not None
+        misaligned = timing.misaligned if span[0] % self._beat_bytes else 0
+        if not self._caches:
+            return misaligned, 0
+        start = now + outcome.schedule.times[0][0]
+        first, last = self._caches.vector_end(
+            span, work.vl, timing.account.moved, timing.is_store, misaligned > 0, now + outcome.issued, start
+        )
+        return misaligned, max(0, first - start, last - timing.busy - misaligned - start)
+
+    def _scalar_misses(self, caches: Caches, work: ScalarWork, schedule: Schedule, now: int) -> _Misses:
+        """The whole core stands still for each."""
+        misses: _Misses = ()
+        nearest, shift, next_address = caches.nearest, caches.shift, self._addresses.popleft
+        for number in work.accesses:
+            line = next_address() >> shift
+            if nearest.get(line):
+                nearest.move_to_end(line)
+            elif delay := caches.scalar_delay(
+                line, work.steps[number].cost == "store", now + schedule.times[number][0]
+            ):
+                misses += ((number, delay),)
+                now += delay
+        return misses
+
+    def _with_misses(self, work: ScalarWork, schedule: Schedule, misses: _Misses) -> Schedule:
+        if known := self._delayed.get((schedule, misses)):
+            return known
+        times, delays, late = list[Times](), dict(misses), 0
+        for number, (start, end, account) in enumerate(schedule.times):
+            if delay := delays.get(number, 0):
+                account = account._replace(busy=account.busy + delay, stalls=(*account.stalls, ("cache-miss", delay)))
+            times.append((start + late, end + late + delay, account))
+            late += delay
+        self._make_room()
+        known = self._delayed[schedule, misses] = self._schedule_of(work, tuple(times))
+        return known
+
+    def _work_out(self, state: _State, key: object, work: ScalarWork | VectorWork, *delays: int) -> _Outcome:
+        self._make_room()
+        pipeline, timing = Pipeline(self._chip, state.in_flight), None
+        if isinstance(work, ScalarWork):
+            schedule = self._schedule_of(work, tuple(map(pipeline.scalar, work.steps)))
+        elif work.demand.cost in ("configure", "set_type"):
+            schedule = Schedule((pipeline.configure(work),))
+        else:
+            timing = timing_of(self._chip, self._vlen, work.demand, work.vl)
+            schedule = Schedule((pipeline.vector(work, timing, *delays),))
+        in_flight = pipeline.in_flight()
+        following = self._states.get(in_flight) or self._states.setdefault(in_flight, _State(in_flight))
+        outcome = state.after[key] = _Outcome(following, pipeline.now, schedule, pipeline.issued, timing)
+        return outcome
+
+    def _schedule_of(self, work: ScalarWork, times: tuple[Times, ...]) -> Schedule:
+        """One object for equal times, since a trace holds each object."""
+        return self._schedules.setdefault((work, times), Schedule(times))
+
+    def _make_room(self) -> None:
+        self._remembered += 1
         if self._remembered > _MOST_REMEMBERED:
             for each in self._states.values():
                 each.after.clear()
-            self._states, self._remembered = {state.in_flight: state}, 0
-        self._remembered += 1
-        pipeline, work = _Pipeline(self._chip, state.in_flight), event[3]
-        if isinstance(work, ScalarWork):
-            times = tuple((*pipeline.scalar(step), NO_ACCOUNT) for step in work.steps)
-            schedule = self._schedules.setdefault((work, times), Schedule(times))
-        else:
-            start, end = pipeline.vector(work, getattr(event[0], "pipe", ""), self._vector_costs)
-            schedule = Schedule(((start, end, NO_ACCOUNT),))
-        in_flight = pipeline.in_flight()
-        state.after[key] = (self._states.setdefault(in_flight, _State(in_flight)), pipeline.now, schedule)
-        return state.after[key]
+            for known in (self._states, self._schedules, self._delayed):
+                known.clear()
+            self._remembered = 0

@@ -9,7 +9,7 @@ from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from ....emulator.events import Field, Operation, Stretch
-from ....emulator.timing.rvv.work import ScalarStep, ScalarWork
+from ....emulator.timing.rvv.work import ScalarWork
 from .arithmetic import VOCABULARY
 from .decoding import disassemble, operand_text
 from .definition import Definition, Instruction, Unusual
@@ -35,8 +35,7 @@ class Step:
             self.site = hart.core.launch.number_of_site(hart.image.site_at(pc))
             texts = (operand_text(name, operands, pc) for name in definition.shown_operands)
             self.details = (pc, disassemble(word, pc), *texts)
-        writes = (instruction.destination,) if instruction.destination else ()
-        self.timing = ScalarStep(definition.cost, instruction.reads, writes)
+        self.timing = definition.timing(instruction)
         self.makers: dict[str, Callable[[Hart], object]] = {}
 
         def bind(make: Callable[["Hart"], object]) -> str:

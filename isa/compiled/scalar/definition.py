@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from ....emulator.timing.rvv.work import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F, ScalarStep
 from .arithmetic import ALL, VOCABULARY
 from .encoding import DESTINATIONS, REGISTERS, SOURCES, Encoding, Operands
 
@@ -54,6 +54,10 @@ class Definition:
     def statement(self) -> str:
         """What it does, as a line of pseudo-code."""
         return f"{self.destination} = {self.meaning}"
+
+    def timing(self, instruction: "Instruction") -> ScalarStep:
+        """What the cycle model is told."""
+        return ScalarStep(self.cost, instruction.reads, (instruction.destination,) if instruction.destination else ())
 
     def translate(self, instruction: "Instruction", bind: "Bind") -> list[str] | None:
         """Lines of Python that do the common case or raise `Unusual`. None if every case needs `execute`."""

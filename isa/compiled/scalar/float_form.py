@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....emulator.timing.rvv.work import FIRST_F
+from ....emulator.timing.rvv.work import FIRST_F, ScalarStep
 from ...numerics.rounding import Rounding
 from .arithmetic import ALL, box, signed, unbox
 from .definition import Bind, Definition, Instruction, register
@@ -21,15 +21,22 @@ _READ_AS = {"int32": "word({})", "uint32": "unsigned_word({})", "int64": "signed
 _UNITS = {"float16": QuickHalves, "float32": QuickSingles}
 _ABOVE_A_HALF = box(0, 16)
 
+_ON_DOUBLES = {"float": "double", "multiply_add": "double", "float_divide": "double_divide"}
+
 
 class Float(Definition):
     """The meaning calls a `unit` of isa/numerics on operands of type `source`, and gives one of type `result`."""
 
     def __init__(
-        self, name: str, encoding: str, meaning: str, source: str, result: str, summary: str, cost: str = "float"
+        self, name: str, encoding: str, meaning: str, source: str, result: str, summary: str, cost: str = "convert"
     ) -> None:
         super().__init__(name, encoding, meaning, summary, cost)
         self.source, self.result = np.dtype(source), np.dtype(result)
+
+    def timing(self, instruction: Instruction) -> ScalarStep:
+        operations = 0 if self.cost == "convert" else 1 + (self.cost == "multiply_add")
+        cost = _ON_DOUBLES.get(self.cost, self.cost) if self.source == np.float64 else self.cost
+        return super().timing(instruction)._replace(cost=cost, operations=operations)
 
     @property
     def never_rounds(self) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ....emulator.timing.rvv.work import ScalarStep
 from . import flow
 from .arithmetic import ALL
 from .definition import Bind, Definition, Instruction, register
@@ -52,6 +53,10 @@ class Branch(Compute):
     def statement(self) -> str:
         return f"if {self.meaning}: pc = pc + imm"
 
+    def timing(self, instruction: Instruction) -> ScalarStep:
+        """A branch backwards is timed as taken, and one forwards as not."""
+        return super().timing(instruction)._replace(cost="jump" if instruction.operands["imm"] <= 0 else "branch")
+
     def translate(self, instruction: Instruction, bind: Bind) -> list[str]:
         return []
 
@@ -76,7 +81,7 @@ class Jump(Definition):
     ends_block = True
 
     def __init__(self, name: str, encoding: str, meaning: str, summary: str, syntax: str) -> None:
-        super().__init__(name, encoding, meaning, summary, "branch", syntax)
+        super().__init__(name, encoding, meaning, summary, "jump", syntax)
 
     def statement(self) -> str:
         return f"rd = the next instruction's address; pc = {self.meaning}"

@@ -6,6 +6,7 @@ import numpy as np
 
 from ....emulator.findings import Related
 from ....emulator.memory import UNDEFINED_BYTE, Buffer
+from ....emulator.timing.rvv.work import ScalarStep
 from ....emulator.undefined import Origin
 from . import flow, quick_memory
 from .arithmetic import ALL, box, signed
@@ -33,9 +34,14 @@ class _Transfer(Definition):
     def type_of(self, operand: str) -> str:
         return self.dtype.name if operand in ("rs2", "fs2", "fd") else ""
 
+    def timing(self, instruction: Instruction) -> ScalarStep:
+        return super().timing(instruction)._replace(moved=self.size)
+
     def _address(self, hart: "Hart", instruction: Instruction) -> int:
         base = hart.use(instruction.operands["rs1"], f"decide the address of {self.name}")
-        return base + instruction.operands.get("imm", 0) & ALL
+        address = base + instruction.operands.get("imm", 0) & ALL
+        hart.note_address(address)
+        return address
 
     def _locate(self, hart: "Hart", address: int, writing: bool) -> tuple[Buffer, int]:
         buffer, offset = hart.memory.locate(address, self.size, self.name, writing)
@@ -97,7 +103,7 @@ class Load(_Transfer):
 
     def translate(self, instruction: Instruction, bind: Bind) -> list[str]:
         extends = self.dtype.kind == "i" and self.size < 8
-        load = bind(lambda hart: quick_memory.loader(hart.memory, self.size, extends))
+        load = bind(lambda hart: quick_memory.loader(hart.memory, self.size, extends, hart.note_address))
         value = f"{load}({self.spelled_with(instruction.expressions())})"
         if extends or not instruction.destination:
             return [instruction.assignment(value)]
@@ -122,7 +128,7 @@ class Store(_Transfer):
         return f"the {self.dtype.name} at {self.meaning} = {self._data}"
 
     def translate(self, instruction: Instruction, bind: Bind) -> list[str]:
-        store = bind(lambda hart: quick_memory.storer(hart.memory, self.size))
+        store = bind(lambda hart: quick_memory.storer(hart.memory, self.size, hart.note_address))
         expressions = instruction.expressions()
         return [f"{store}({self.spelled_with(expressions)}, {expressions[self._data]})"]
 

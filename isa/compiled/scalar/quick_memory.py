@@ -16,7 +16,7 @@ _SHADOW_BYTES = 4  # For each byte of data.
 _layout = cache(Struct)
 
 
-def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]:
+def loader(memory: GuestMemory, size: int, signed: bool, note_address: Callable[[int], None]) -> Callable[[int], int]:
     code = _CODES[size].lower() if signed else _CODES[size]
     shadow, all_defined = _layout(f"{_SHADOW_BYTES * size}s").unpack_from, (bytes(_SHADOW_BYTES * size),)
     region, cells = _NOWHERE, _NOWHERE.data
@@ -34,12 +34,13 @@ def loader(memory: GuestMemory, size: int, signed: bool) -> Callable[[int], int]
             region.suspects is not None and shadow(region.suspects, _SHADOW_BYTES * offset) != all_defined
         ):
             raise Unusual
+        note_address(address)
         return cells[offset // size]
 
     return load
 
 
-def storer(memory: GuestMemory, size: int) -> Callable[[int, int], None]:
+def storer(memory: GuestMemory, size: int, note_address: Callable[[int], None]) -> Callable[[int, int], None]:
     code, low_bits = _CODES[size], (1 << 8 * size) - 1
     define = _layout(f"{_SHADOW_BYTES * size}x").pack_into
     region, cells = _NOWHERE, _NOWHERE.data
@@ -57,6 +58,7 @@ def storer(memory: GuestMemory, size: int) -> Callable[[int, int], None]:
             raise Unusual
         if region.suspects is not None:
             define(region.suspects, _SHADOW_BYTES * offset)
+        note_address(address)
         cells[offset // size] = value & low_bits
 
     return store

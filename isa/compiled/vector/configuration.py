@@ -4,11 +4,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ....emulator.findings import Related
-from ....emulator.timing.rvv.work import VectorWork
+from ....emulator.timing.rvv.work import CONFIGURE, SET_TYPE, VectorWork
 from ...rvv.csrs import read_csr, write_csr
 from ...rvv.journaling import note_state
 from ...rvv.state import VILL
-from .recording import CONFIGURE, fixed_details, operation_of
+from .recording import fixed_details, operation_of
 from .vtype import Vtype
 from .words import Word
 
@@ -33,7 +33,8 @@ class _OnScalars:
         self._rd, self._rs1 = word.field("rd"), word.field("rs1")
         self._is_immediate = "uimm" in word.operands
         reads = tuple(number for name in ("rs1", "rs2") if name in word.operands and (number := word.field(name)))
-        self._work = VectorWork(CONFIGURE, 0, reads, (self._rd,) if self._rd else ())
+        computes_vl = word.name.startswith("vset") and not self._is_immediate and bool(reads or self._rd)
+        self._work = VectorWork(CONFIGURE if computes_vl else SET_TYPE, 0, reads, (self._rd,) if self._rd else ())
         self._operation = operation_of(word, "scalar", {}, *varying)
         self._details = fixed_details(word, pc)
 

@@ -5,13 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 from ....emulator.events import Field, Lanes, Operation
-from ....emulator.timing.rvv.work import FIRST_V, Demand, VectorWork
+from ....emulator.timing.rvv.work import FIRST_V, VectorWork
 from ...rvv.recording import demand_of
 from .decoded import Decoded
 from .transfers import Span
 from .words import Word
 
-CONFIGURE = Demand("configure", 1, 1)
 _demand_of = lru_cache(maxsize=1024)(demand_of)
 
 

@@ -43,15 +43,15 @@ def fractional_multiply(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     return step.saturate(step.state.fixed.round_off(unbounded(vs2) * unbounded(vs1), width(vs2) - 1))
 
 
-@define("vssra", SIGNED, *SHIFTS)
-@define("vssrl", UNSIGNED, *SHIFTS)
+@define("vssra", SIGNED, *SHIFTS, cost="shift")
+@define("vssrl", UNSIGNED, *SHIFTS, cost="shift")
 def scaling_shift(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift right, rounding as vxrm says. Only the low log2(SEW) bits of the amount count."""
     return low_bits(_shifted(step, vs2, vs1), step.dtype)
 
 
-@define("vnclip", SIGNED, *NARROWING_SHIFTS)
-@define("vnclipu", UNSIGNED, *NARROWING_SHIFTS)
+@define("vnclip", SIGNED, *NARROWING_SHIFTS, cost="shift")
+@define("vnclipu", UNSIGNED, *NARROWING_SHIFTS, cost="shift")
 def narrowing_clip(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift wide lanes right, round as vxrm says, and clamp to half the width. Clamping sets vxsat."""
     return step.saturate(_shifted(step, vs2, vs1))

@@ -97,54 +97,54 @@ def widening_multiply(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     return step.floats.multiply(step.extend(vs2), step.extend(vs1))
 
 
-@define("vfmacc", FLOATS, *ACCUMULATE)
-@define("vfwmacc", FLOATS, *WIDENING_ACCUMULATE)
-@define("vfwmaccbf16", BFLOATS, *BFLOAT_ACCUMULATE, extension="zvfbfwma")
+@define("vfmacc", FLOATS, *ACCUMULATE, cost="multiply_add")
+@define("vfwmacc", FLOATS, *WIDENING_ACCUMULATE, cost="multiply_add")
+@define("vfwmaccbf16", BFLOATS, *BFLOAT_ACCUMULATE, extension="zvfbfwma", cost="multiply_add")
 def multiply_accumulate(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """vs1 * vs2 + vd, rounded once, at the width of vd."""
     return step.floats.multiply_add(step.extend(vs1), step.extend(vs2), vd)
 
 
-@define("vfnmacc", FLOATS, *ACCUMULATE)
-@define("vfwnmacc", FLOATS, *WIDENING_ACCUMULATE)
+@define("vfnmacc", FLOATS, *ACCUMULATE, cost="multiply_add")
+@define("vfwnmacc", FLOATS, *WIDENING_ACCUMULATE, cost="multiply_add")
 def negated_multiply_accumulate(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """-(vs1 * vs2) - vd, rounded once, at the width of vd."""
     return multiply_accumulate(step, -vd, -vs1, vs2)
 
 
-@define("vfmsac", FLOATS, *ACCUMULATE)
-@define("vfwmsac", FLOATS, *WIDENING_ACCUMULATE)
+@define("vfmsac", FLOATS, *ACCUMULATE, cost="multiply_add")
+@define("vfwmsac", FLOATS, *WIDENING_ACCUMULATE, cost="multiply_add")
 def multiply_subtract_accumulator(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """vs1 * vs2 - vd, rounded once, at the width of vd."""
     return multiply_accumulate(step, -vd, vs1, vs2)
 
 
-@define("vfnmsac", FLOATS, *ACCUMULATE)
-@define("vfwnmsac", FLOATS, *WIDENING_ACCUMULATE)
+@define("vfnmsac", FLOATS, *ACCUMULATE, cost="multiply_add")
+@define("vfwnmsac", FLOATS, *WIDENING_ACCUMULATE, cost="multiply_add")
 def negated_multiply_subtract_accumulator(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """-(vs1 * vs2) + vd, rounded once, at the width of vd."""
     return multiply_accumulate(step, vd, -vs1, vs2)
 
 
-@define("vfmadd", FLOATS, *ACCUMULATE)
+@define("vfmadd", FLOATS, *ACCUMULATE, cost="multiply_add")
 def multiply_add(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """vs1 * vd + vs2, rounded once."""
     return step.floats.multiply_add(vs1, vd, vs2)
 
 
-@define("vfnmadd", FLOATS, *ACCUMULATE)
+@define("vfnmadd", FLOATS, *ACCUMULATE, cost="multiply_add")
 def negated_multiply_add(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """-(vs1 * vd) - vs2, rounded once."""
     return step.floats.multiply_add(-vs1, vd, -vs2)
 
 
-@define("vfmsub", FLOATS, *ACCUMULATE)
+@define("vfmsub", FLOATS, *ACCUMULATE, cost="multiply_add")
 def multiply_subtract(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """vs1 * vd - vs2, rounded once."""
     return step.floats.multiply_add(vs1, vd, -vs2)
 
 
-@define("vfnmsub", FLOATS, *ACCUMULATE)
+@define("vfnmsub", FLOATS, *ACCUMULATE, cost="multiply_add")
 def negated_multiply_subtract(step: Step, vd: Lanes, vs1: Lanes, vs2: Lanes) -> Lanes:
     """-(vs1 * vd) + vs2, rounded once."""
     return step.floats.multiply_add(-vs1, vd, vs2)
@@ -156,13 +156,13 @@ def square_root(step: Step, vs2: Lanes) -> Lanes:
     return step.floats.square_root(vs2)
 
 
-@define("vfrsqrt7", FLOATS, V, rounding=None)
+@define("vfrsqrt7", FLOATS, V, rounding=None, cost="convert")
 def estimate_reciprocal_root(step: Step, vs2: Lanes) -> Lanes:
     """Estimate 1 / sqrt(x) to 7 bits. Every chip gives the same bits."""
     return reciprocal_root_estimate(step.floats, vs2)
 
 
-@define("vfrec7", FLOATS, V)
+@define("vfrec7", FLOATS, V, cost="convert")
 def estimate_reciprocal(step: Step, vs2: Lanes) -> Lanes:
     """Estimate 1 / x to 7 bits. Every chip gives the same bits. The rounding mode matters only on overflow."""
     return reciprocal_estimate(step.floats, vs2)
@@ -180,31 +180,31 @@ def maximum(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     return step.floats.maximum(vs2, vs1)
 
 
-@define("vfsgnj", FLOATS, VV, VF, rounding=None, flow=Flow.BITS)
+@define("vfsgnj", FLOATS, VV, VF, rounding=None, flow=Flow.BITS, cost="move")
 def inject_sign(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Give the first operand the sign of the second. No other bit changes, even of a NaN."""
     return np.copysign(vs2, vs1)
 
 
-@define("vfsgnjn", FLOATS, VV, VF, rounding=None, flow=Flow.BITS)
+@define("vfsgnjn", FLOATS, VV, VF, rounding=None, flow=Flow.BITS, cost="move")
 def inject_opposite_sign(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Give the first operand the opposite of the second's sign. No other bit changes, even of a NaN."""
     return np.copysign(vs2, -vs1)
 
 
-@define("vfsgnjx", FLOATS, VV, VF, rounding=None, flow=Flow.BITS)
+@define("vfsgnjx", FLOATS, VV, VF, rounding=None, flow=Flow.BITS, cost="move")
 def multiply_signs(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Flip the first operand's sign where the second is negative. No other bit changes, even of a NaN."""
     return np.where(np.signbit(vs1), -vs2, vs2)
 
 
-@define("vfneg", FLOATS, V, rounding=None, flow=Flow.BITS)
+@define("vfneg", FLOATS, V, rounding=None, flow=Flow.BITS, cost="move")
 def negate(vs2: Lanes) -> Lanes:
     """Flip the sign bit."""
     return -vs2
 
 
-@define("vfabs", FLOATS, V, rounding=None, flow=Flow.BITS)
+@define("vfabs", FLOATS, V, rounding=None, flow=Flow.BITS, cost="move")
 def absolute(vs2: Lanes) -> Lanes:
     """Clear the sign bit."""
     return np.abs(vs2)
@@ -246,7 +246,7 @@ def greater_or_equal(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     return step.floats.ordered(np.greater_equal, vs2, vs1)
 
 
-@define("vfclass", FLOATS, form("v", unsigned, vs2=same), rounding=None)
+@define("vfclass", FLOATS, form("v", unsigned, vs2=same), rounding=None, cost="convert")
 def classify(step: Step, vs2: Lanes) -> Lanes:
     """Set one bit to say what each lane is. From bit 0: -inf, negative normal, negative subnormal, -0, +0,
     positive subnormal, positive normal, +inf, signalling NaN, quiet NaN."""
@@ -259,6 +259,6 @@ def classify(step: Step, vs2: Lanes) -> Lanes:
 
 
 _MOVABLE, _VFM = FLOATS + BFLOATS, form("vfm", same, vs2=same, rs1=element, v0=mask)
-_MOVES: Traits = {"cost": "logic", "policies": UNMASKED, "rounding": None, "flow": Flow.BITS}
+_MOVES: Traits = {"cost": "move", "policies": UNMASKED, "rounding": None, "flow": Flow.BITS}
 define("vfmerge", _MOVABLE, _VFM, **_MOVES | {"flow": Flow.STEERED})(integer.merge)
 define("vfmv", _MOVABLE, form("v_f", same, rs1=element), **_MOVES)(integer.move)

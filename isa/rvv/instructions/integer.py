@@ -98,14 +98,14 @@ def widening_subtract(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
 
 @define("vwcvt", SIGNED, form("x_x_v", wide, vs2=same), flow=Flow.BITS)
 @define("vwcvtu", UNSIGNED, form("x_x_v", wide, vs2=same), flow=Flow.BITS)
-@define("vsext", SIGNED, *EXTENSIONS, flow=Flow.BITS)
-@define("vzext", UNSIGNED, *EXTENSIONS, flow=Flow.BITS)
+@define("vsext", SIGNED, *EXTENSIONS, flow=Flow.BITS, cost="move")
+@define("vzext", UNSIGNED, *EXTENSIONS, flow=Flow.BITS, cost="move")
 def extend(step: Step, vs2: Lanes) -> Lanes:
     """Give the same numbers in wider lanes."""
     return step.extend(vs2)
 
 
-@define("vncvt", INTEGERS, form("x_x_w", same, vs2=wide), flow=Flow.BITS)
+@define("vncvt", INTEGERS, form("x_x_w", same, vs2=wide), flow=Flow.BITS, cost="shift")
 def narrow(step: Step, vs2: Lanes) -> Lanes:
     """Keep the low half of each lane."""
     return vs2.astype(step.dtype)
@@ -160,21 +160,21 @@ def bitwise_not(vs: Lanes) -> Lanes:
     return ~vs
 
 
-@define("vsll", INTEGERS, *SHIFTS, cost="logic", flow=Flow.STEERED)
+@define("vsll", INTEGERS, *SHIFTS, cost="shift", flow=Flow.STEERED)
 def shift_left(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift left. Only the low log2(SEW) bits of the amount count."""
     return vs2 << shift_amount(vs1, vs2)
 
 
-@define("vsra", SIGNED, *SHIFTS, cost="logic", flow=Flow.STEERED)
-@define("vsrl", UNSIGNED, *SHIFTS, cost="logic", flow=Flow.STEERED)
+@define("vsra", SIGNED, *SHIFTS, cost="shift", flow=Flow.STEERED)
+@define("vsrl", UNSIGNED, *SHIFTS, cost="shift", flow=Flow.STEERED)
 def shift_right(vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift right, filling with the sign (vsra) or zeros (vsrl). Only the low log2(SEW) bits of the amount count."""
     return vs2 >> shift_amount(vs1, vs2)
 
 
-@define("vnsra", SIGNED, *NARROWING_SHIFTS, cost="logic", flow=Flow.STEERED)
-@define("vnsrl", UNSIGNED, *NARROWING_SHIFTS, cost="logic", flow=Flow.STEERED)
+@define("vnsra", SIGNED, *NARROWING_SHIFTS, cost="shift", flow=Flow.STEERED)
+@define("vnsrl", UNSIGNED, *NARROWING_SHIFTS, cost="shift", flow=Flow.STEERED)
 def narrowing_shift_right(step: Step, vs2: Lanes, vs1: Lanes) -> Lanes:
     """Shift wide lanes right and keep the low half. Only the low log2(2 * SEW) bits of the amount count."""
     return shift_right(vs2, vs1).astype(step.dtype)

@@ -120,13 +120,13 @@ def set_only_first(vs2: Lanes) -> Lanes:
     return vs2 & (np.cumsum(vs2) == 1)
 
 
-@define("viota", UNSIGNED, form("m", same, vs2=mask), cost="integer", flow=Flow.RUNNING)
+@define("viota", UNSIGNED, form("m", same, vs2=mask), cost="move", flow=Flow.RUNNING)
 def count_before(step: Step, vs2: Lanes) -> Lanes:
     """Give each lane the number of set bits before it."""
     return _wrapped(step, np.cumsum(vs2) - vs2)
 
 
-@define("vid", UNSIGNED, form("v", same), cost="integer")
+@define("vid", UNSIGNED, form("v", same), cost="move")
 def lane_number(step: Step) -> Lanes:
     """Give each lane its own number."""
     return _wrapped(step, step.lane_numbers())

@@ -6,7 +6,7 @@ from ....emulator.pointers import Pointer, as_pointer
 from ..forms import Form, always, form, like, same, source_address, target_address
 from ..shapes import as_given
 from ..step import Step
-from ..table import NO_DESTINATION, NO_POLICY, ON_WHOLE_REGISTERS, Chapter
+from ..table import NO_DESTINATION, NO_POLICY, ON_WHOLE_REGISTERS, Chapter, Traits
 from ..transfers import lanes_before_fault, load, load_bytes, store, store_bytes
 from ..types import MASKS, NUMBERS, PTRDIFF, SIZE, TUPLES, WHOLE_REGISTERS, WIDTHS, pointer_type, scalar_type
 
@@ -30,54 +30,57 @@ def _indexed_stores(index: str) -> list[Form]:
 
 
 @define("vle{base.sew}", NUMBERS, LOAD, cost="load")
-@define("vlseg{base.fields}e{base.sew}", TUPLES, LOAD, cost="segment")
+@define("vlseg{base.fields}e{base.sew}", TUPLES, LOAD, cost="load")
 def unit_stride_load(step: Step, rs1: Pointer) -> np.ndarray:
     """Load consecutive elements, starting at rs1."""
     return load(step, rs1)
 
 
 @define("vse{base.sew}", NUMBERS, STORE, cost="store", policies=NO_DESTINATION)
-@define("vsseg{base.fields}e{base.sew}", TUPLES, STORE, cost="segment", policies=NO_DESTINATION)
+@define("vsseg{base.fields}e{base.sew}", TUPLES, STORE, cost="store", policies=NO_DESTINATION)
 def unit_stride_store(step: Step, rs1: Pointer, vs3: np.ndarray) -> None:
     """Store consecutive elements, starting at rs1."""
     store(step, rs1, vs3)
 
 
-@define("vlse{base.sew}", NUMBERS, STRIDED_LOAD, cost="strided")
-@define("vlsseg{base.fields}e{base.sew}", TUPLES, STRIDED_LOAD, cost="strided")
+@define("vlse{base.sew}", NUMBERS, STRIDED_LOAD, cost="strided_load")
+@define("vlsseg{base.fields}e{base.sew}", TUPLES, STRIDED_LOAD, cost="strided_load")
 def strided_load(step: Step, rs1: Pointer, rs2: np.int64) -> np.ndarray:
     """Load elements that lie rs2 bytes apart. The stride may be zero or negative."""
     return load(step, rs1, step.lane_numbers() * rs2)
 
 
-@define("vsse{base.sew}", NUMBERS, STRIDED_STORE, cost="strided", policies=NO_DESTINATION)
-@define("vssseg{base.fields}e{base.sew}", TUPLES, STRIDED_STORE, cost="strided", policies=NO_DESTINATION)
+@define("vsse{base.sew}", NUMBERS, STRIDED_STORE, cost="strided_store", policies=NO_DESTINATION)
+@define("vssseg{base.fields}e{base.sew}", TUPLES, STRIDED_STORE, cost="strided_store", policies=NO_DESTINATION)
 def strided_store(step: Step, rs1: Pointer, rs2: np.int64, vs3: np.ndarray) -> None:
     """Store elements rs2 bytes apart. Where they overlap, a chip may keep any of them; Lanescope keeps the last."""
     store(step, rs1, vs3, step.lane_numbers() * rs2)
 
 
-@define("vloxei{rs2.sew}", NUMBERS, *INDEXED_LOADS, cost="indexed")
-@define("vluxei{rs2.sew}", NUMBERS, *INDEXED_LOADS, cost="indexed")
-@define("vloxseg{base.fields}ei{rs2.sew}", TUPLES, *INDEXED_LOADS, cost="indexed")
-@define("vluxseg{base.fields}ei{rs2.sew}", TUPLES, *INDEXED_LOADS, cost="indexed")
+@define("vloxei{rs2.sew}", NUMBERS, *INDEXED_LOADS, cost="indexed_load")
+@define("vluxei{rs2.sew}", NUMBERS, *INDEXED_LOADS, cost="indexed_load")
+@define("vloxseg{base.fields}ei{rs2.sew}", TUPLES, *INDEXED_LOADS, cost="indexed_load")
+@define("vluxseg{base.fields}ei{rs2.sew}", TUPLES, *INDEXED_LOADS, cost="indexed_load")
 def indexed_load(step: Step, rs1: Pointer, rs2: np.ndarray) -> np.ndarray:
     """Load each lane from rs1 plus that lane's offset in rs2. Offsets count bytes, not elements."""
     return load(step, rs1, rs2)
 
 
-@define("vsoxei{rs2.sew}", NUMBERS, *_indexed_stores("rs2"), cost="indexed", policies=NO_DESTINATION)
-@define("vsuxei{rs2.sew}", NUMBERS, *_indexed_stores("rs2"), cost="indexed", policies=NO_DESTINATION)
-@define("vsoxseg{base.fields}ei{vs2.sew}", TUPLES, *_indexed_stores("vs2"), cost="indexed", policies=NO_DESTINATION)
-@define("vsuxseg{base.fields}ei{vs2.sew}", TUPLES, *_indexed_stores("vs2"), cost="indexed", policies=NO_DESTINATION)
+_INDEXED_STORE: Traits = {"cost": "indexed_store", "policies": NO_DESTINATION}
+
+
+@define("vsoxei{rs2.sew}", NUMBERS, *_indexed_stores("rs2"), **_INDEXED_STORE)
+@define("vsuxei{rs2.sew}", NUMBERS, *_indexed_stores("rs2"), **_INDEXED_STORE)
+@define("vsoxseg{base.fields}ei{vs2.sew}", TUPLES, *_indexed_stores("vs2"), **_INDEXED_STORE)
+@define("vsuxseg{base.fields}ei{vs2.sew}", TUPLES, *_indexed_stores("vs2"), **_INDEXED_STORE)
 def indexed_store(step: Step, rs1: Pointer, offsets: np.ndarray, vs3: np.ndarray) -> None:
     """Store each lane at rs1 plus that lane's offset in bytes. Of lanes with one address, the ordered store (vsox)
     keeps the last. The unordered one (vsux) may keep any on a chip; Lanescope keeps the last."""
     store(step, rs1, vs3, offsets)
 
 
-@define("vle{base.sew}ff", NUMBERS, FIRST_FAULT_LOAD, cost="load", shape=as_given)
-@define("vlseg{base.fields}e{base.sew}ff", TUPLES, FIRST_FAULT_LOAD, cost="segment", shape=as_given)
+@define("vle{base.sew}ff", NUMBERS, FIRST_FAULT_LOAD, cost="first_fault_load", shape=as_given)
+@define("vlseg{base.fields}e{base.sew}ff", TUPLES, FIRST_FAULT_LOAD, cost="first_fault_load", shape=as_given)
 def fault_only_first_load(step: Step, rs1: Pointer, *new_vl: Pointer) -> np.ndarray:
     """Load consecutive elements, but stop without a fault where the array ends, and write the count to new_vl.
     Only lane 0 can fault. A chip may also stop sooner."""

@@ -9,7 +9,7 @@ from ..step import Lanes, Step
 from ..table import NO_POLICY, ON_WHOLE_REGISTERS, UNMASKED, Chapter, Traits
 from ..types import FLOATS, INTEGERS, NUMBERS, WHOLE_REGISTERS
 
-define = Chapter("chapter 16, permutations", cost="slide", shape=across_lanes, flow=Flow.BITS)
+define = Chapter("chapter 16, permutations", cost="move", shape=across_lanes, flow=Flow.BITS)
 
 TO_SCALAR: Traits = {"cost": "to_scalar", "shape": as_given, "policies": NO_POLICY, "takes_vl": False}
 
@@ -37,7 +37,7 @@ def slide_up(step: Step, vd: Lanes, vs2: Lanes, rs1: Lanes) -> Lanes:
     return np.concatenate((vd[:offset], vs2))
 
 
-@define("vslidedown", NUMBERS, form("vx", same, vs2=same, rs1=size))
+@define("vslidedown", NUMBERS, form("vx", same, vs2=same, rs1=size), cost="slide_down")
 def slide_down(vs2: Lanes, rs1: Lanes) -> Lanes:
     """Move lane i + rs1 of vs2 to lane i. Sources may lie past vl, and those past VLMAX read as zero."""
     return np.concatenate((vs2[int(rs1) :], np.zeros_like(vs2)))
@@ -50,8 +50,8 @@ def slide_one_up(vs2: Lanes, rs1: Lanes) -> Lanes:
     return np.append(rs1, vs2)
 
 
-@define("vslide1down", INTEGERS, VX)
-@define("vfslide1down", FLOATS, VF)
+@define("vslide1down", INTEGERS, VX, cost="slide_down")
+@define("vfslide1down", FLOATS, VF, cost="slide_down")
 def slide_one_down(step: Step, vs2: Lanes, rs1: Lanes) -> Lanes:
     """Move every lane down by one, and put the scalar in lane vl - 1."""
     return np.append(vs2[1 : step.vl], rs1)
