@@ -61,6 +61,8 @@ from .calls.fill import BrcbRepeatParams as BrcbRepeatParams
 from .calls.gather import GatherRepeatParams as GatherRepeatParams
 from .calls.gather_mask import GatherMaskMode as GatherMaskMode
 from .calls.gather_mask import GatherMaskParams as GatherMaskParams
+from .calls.group_barrier import GroupBarrier as GroupBarrier
+from .calls.group_barrier import PipeMode as PipeMode
 from .calls.masks import MaskMode as MaskMode
 from .calls.modes import SaturationMode as SaturationMode
 from .calls.reduce import ReduceOrder as ReduceOrder

@@ -126,3 +126,7 @@ def Reciprocal(alu: Alu, src: Lanes) -> Lanes:
 def Rsqrt(alu: Alu, src: Lanes) -> Lanes:
     """dst = 1 / the square root of src, roughly"""
     return alu.function(lambda lanes: 1 / np.sqrt(lanes), src)
+
+
+for _call in (Adds, Muls, Maxs, Mins, LeakyRelu):
+    _call.in_cpp("T:dst", also="T:dst U:")

@@ -144,3 +144,10 @@ def _element(op: Instruction, addr: Pointer) -> Region:
         op.fail("unsupported", f"it takes integers, not {addr.dtype}", "cast the pointer to an integer of that width")
     tensor = op.operands["addr"] = GlobalTensor._at(addr.dtype, *resolve(addr), None)
     return Region("addr", tensor, addr.dtype.itemsize)
+
+
+DataCacheCleanAndInvalid.in_cpp("T:dst entireType dcciDst", "T:dst entireType")
+DataCachePreload.in_cpp("", also="T:")
+DataSyncBarrier.in_cpp("arg0")
+ReadGmByPassDCache.in_cpp("T:addr -> T")
+WriteGmByPassDCache.in_cpp("T:addr")

@@ -119,3 +119,6 @@ def _in_pairs(op: Instruction, sweep: Sweep, int4: Operand) -> tuple[Sweep, Oper
         return Sweep(sweep.lanes // 2, sweep.repeats, count=sweep.count // 2), as_bytes
     mask = sum((sweep.mask >> 2 * pair & 1) << pair for pair in range(sweep.lanes // 2))
     return Sweep(sweep.lanes // 2, sweep.repeats, mask=mask), as_bytes
+
+
+Cast.in_cpp("T:dst U:src", "T:valueIn U roundMode -> U")

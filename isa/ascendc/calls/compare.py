@@ -148,3 +148,7 @@ def SetCmpMask(op: Instruction, src: LocalTensor) -> None:
     op.is_lanewise = True
     op.keep(op.state.part(CompareMask), op.fetch(_register_in("src", src)).copy())
     op.record_repeats(1, 2)
+
+
+Compare.in_cpp("T:src0 U:dst", "T:src0")
+Compares.in_cpp("T:src0 U:dst")

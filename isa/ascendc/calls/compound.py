@@ -78,3 +78,8 @@ def _with_room(values: Lanes) -> Lanes:
 
 def _narrow(alu: Alu, values: Lanes, dtype: np.dtype) -> Lanes:
     return alu.to_integer(values, dtype) if is_integer(dtype) else alu.to_float(values, dtype)
+
+
+Axpy.in_cpp("T:dst U:src")
+for _call in (MulAddDst, AddReluCast, SubReluCast, MulCast):
+    _call.in_cpp("T:dst U:src0")

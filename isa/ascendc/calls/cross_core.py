@@ -173,3 +173,7 @@ def CrossCoreWaitFlag(op: Instruction, flagId: U16, *, modeId: U8 = 0, pipe: pip
     """Issue nothing more until every block, this one included, has set the flag. The chip ignores modeId and pipe"""
     flag = flagId % FLAG_IDS
     _wait(op, flag, f"set cross-core flag {flag}", "every block must call CrossCoreSetFlag once for each wait")
+
+
+CrossCoreSetFlag.in_cpp("modeId pipe")
+SyncAll.in_cpp("")

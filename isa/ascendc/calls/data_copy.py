@@ -78,3 +78,6 @@ def _(op: Instruction, request: Request, dst: LocalTensor, src: LocalTensor) -> 
     destination, source = request.operands(dst=dst, src=src)
     map_lanes(op, sweep, destination, [source], lambda lanes: lanes, flow=as_move)
     op.record_repeats(sweep.repeats * -(-sweep.lanes * size // REPEAT_BYTES), size)
+
+
+DataCopy.in_cpp("T:dst", also="T:dst U:", length="dimValue")

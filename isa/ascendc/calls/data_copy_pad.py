@@ -114,3 +114,6 @@ def _padding(op: Instruction, params: DataCopyPadExtParams, dtype: np.dtype) -> 
     if dtype.itemsize == 8 and params.paddingValue != 0:
         op.fail("bad-argument", f"paddingValue must be 0 for {dtype}")
     return Data(np.array([op.scalar("paddingValue", params.paddingValue, dtype)]))
+
+
+SetPadValue.in_cpp("T:paddingValue")

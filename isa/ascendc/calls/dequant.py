@@ -10,7 +10,7 @@ from ....emulator.timing.pipes import SCALAR
 from ...numerics import Rounding, round_to_whole
 from ..core.alu import Alu
 from ..core.instruction import Instruction
-from ..core.kinds import Scalar, integer
+from ..core.kinds import FloatScalar, Scalar, integer
 from ..core.state import BLOCK_BYTES, REPEAT_BYTES
 from ..core.storage import Region
 from ..core.table import Call
@@ -35,7 +35,7 @@ _Offset = Annotated[int, integer("int16_t", -(1 << 15), (1 << 15) - 1)]
 class VdeqInfo:
     """A scale, an offset and a sign mode for each of the 16 lanes of a block."""
 
-    vdeqScale: Sequence[Scalar] = field(factory=lambda: [0.0] * _TABLE_ENTRIES)
+    vdeqScale: Sequence[FloatScalar] = field(factory=lambda: [0.0] * _TABLE_ENTRIES)
     vdeqOffset: Sequence[_Offset] = field(factory=lambda: [0] * _TABLE_ENTRIES)
     vdeqSignMode: Sequence[bool] = field(factory=lambda: [False] * _TABLE_ENTRIES)
 
@@ -129,7 +129,8 @@ def _(
         results = lane_by_lane(lambda *lanes: _dequantise(*lanes).astype(dst.dtype), op.fetch(read), settings)
         forbid_feeding_forward(op, written, sweep.positions[0], read, sweep.positions[0])
         op.write(written, results)
-    op.record_repeats(sweep.repeats, src.dtype.itemsize)
+    has_table = isVecDeq and dst.dtype != np.float16
+    op.record_repeats(sweep.repeats, src.dtype.itemsize, "CastDequant.table" if has_table else "")
 
 
 def _dequantise(values: np.ndarray, settings: np.ndarray) -> np.ndarray:
@@ -145,3 +146,7 @@ def _half_blocks(sweep: Sweep, dst: Operand, upper: bool) -> Region:
     starts = sweep.offsets(dst._replace(tensor=LocalTensor(np.int16)))[sweep.active]
     within = starts % BLOCK_BYTES
     return Region(dst.name, dst.tensor, 1, starts - within // 2 + upper * BLOCK_BYTES // 2)
+
+
+AddDeqRelu.in_cpp("", also="T: U:")
+CastDequant.in_cpp("T:dst U:src")

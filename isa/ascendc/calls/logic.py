@@ -64,3 +64,7 @@ def ShiftRight(op: Instruction, src: Lanes, scalarValue: S32, roundEn: bool = Fa
 def _check_amount(op: Instruction, src: Lanes, amount: int) -> None:
     if not 0 <= amount <= width(src):
         op.fail("bad-argument", f"scalarValue is {amount}, but {src.dtype} shifts by 0 to {width(src)}")
+
+
+for _call in (ShiftLeft, ShiftRight):
+    _call.in_cpp("T:dst", also="T:dst U:")

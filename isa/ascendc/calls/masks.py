@@ -74,3 +74,6 @@ def _(op: Instruction, T: ElementType, mode: MaskMode, maskHigh: Word, maskLow: 
 def _set(op: Instruction, mask: int) -> None:
     op.state.mask = op.state.part(StickyState).chosen_mask = op.settings["mask"] = mask
     op.record()
+
+
+SetVectorMask.in_cpp("T mode")

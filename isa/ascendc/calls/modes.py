@@ -99,3 +99,9 @@ def _set_atomic(op: Instruction, alu_method: str, dtype: ElementType) -> None:
     op.state.atomic, op.state.atomic_type = alu_method, dtype
     op.state.part(StickyState).atomic.switched_on(op)
     op.record()
+
+
+SetSaturationFlag.in_cpp("mode")
+GetSaturationFlag.in_cpp("mode")
+SetCtrlSpr.in_cpp("startBit endBit")
+GetCtrlSpr.in_cpp("startBit endBit")

@@ -191,3 +191,7 @@ RepeatReduceSum = _old_name(
     ReduceType.SUM,
     ("repeatTime", "mask", "dstBlkStride", "srcBlkStride", "dstRepStride", "srcRepStride"),
 )
+
+for _call in (ReducePairElem, ReduceDataBlock, ReduceRepeat):
+    _call.in_cpp("reduceType T:dst U:src")
+WholeReduceSum.in_cpp("T:dst", also="T:dst U:")

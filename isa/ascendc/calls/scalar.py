@@ -149,3 +149,12 @@ def _(op: Instruction, value: Scalar) -> Any:
 def _require_bfloat16(op: Instruction) -> None:
     if op.chip.is_310p_family:
         op.fail("unsupported", f"{op.chip.name} has no bfloat16")
+
+
+GetBitCount.in_cpp("countValue")
+GetSFFValue.in_cpp("countValue")
+ScalarCast.in_cpp("T:valueIn U roundMode -> U")
+ToBfloat16.in_cpp("-> bfloat16_t")
+ToFloat.in_cpp("-> float", also="T: -> float")
+for _call in (CeilDivision, DivCeil, AlignUp):
+    _call.in_cpp()

@@ -148,3 +148,6 @@ def _leave_in_compare_mask(op: Instruction, value: np.generic) -> None:
     """The scalar, or the address of the bits, reaches the hardware by way of the scratch area and the compare mask."""
     op.use_scratch(_SCRATCH_COPIES * value.itemsize)
     op.keep(op.state.part(CompareMask), Data(np.full(_REGISTER_BYTES // value.itemsize, value).view(BYTE)))
+
+
+Select.in_cpp("T:dst U:selMask", "T:dst selMode")

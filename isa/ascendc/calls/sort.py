@@ -274,3 +274,7 @@ def _note_taken(
     register.is_defined = suspends
     register.marks = doubts[0, : order.shape[1]] if suspends and doubts is not None else None
     return order
+
+
+MrgSort.in_cpp("T:src")
+GetMrgSortResult.in_cpp()

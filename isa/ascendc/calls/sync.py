@@ -102,3 +102,8 @@ class TQueSync:
     def WaitFlag(self, id: int) -> None:
         """Stall `dst` until the flag is raised, and lower it."""
         WaitFlag(self._event, id)
+
+
+SetFlag.in_cpp("event")
+WaitFlag.in_cpp("event")
+PipeBarrier.in_cpp("pipe")

@@ -224,3 +224,7 @@ def NotifyNextBlock(op: Instruction, gmWorkspace: GlobalTensor, ubWorkspace: Loc
         slots.post(block, lap)
     op.write(_lap_counter(op, ubWorkspace), np.array([lap + 1]).astype(np.int32))
     wait_for_all_pipes(op)
+
+
+IBSet.in_cpp("")
+IBWait.in_cpp("")

@@ -132,3 +132,5 @@ for _leading in ("dim axis", ""):
     _signature = f"{_leading} dstLocal srcLocal dstShape srcShape [{SHARED}]"
     add_forms(Broadcast, _broadcast, _signature, _KINDS, {"isReuseSource": False})
 BroadCast = Broadcast.old_name("BroadCast")
+
+Broadcast.in_cpp("T:dstLocal dim axis", length="dim")

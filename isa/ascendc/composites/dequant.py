@@ -213,3 +213,7 @@ for _terms in (f"offset scale [{SHARED}]", f"scale {SHARED}"):
     for _scale in (LocalTensor, Scalar):
         _signature = f"isTranspose dst src {_terms} k [shapeInfo]"
         add_forms(AscendAntiQuant, _anti_quant, _signature, _KINDS | {"offset": _scale, "scale": _scale}, {})
+
+
+AscendDequant.in_cpp("dstT:dstTensor scaleT:deqScale")
+AscendAntiQuant.in_cpp("InputDataType:src OutputDataType:dst isTranspose")

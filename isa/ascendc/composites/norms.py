@@ -163,3 +163,5 @@ add_forms(
     {"epsilon": Scalar, "para": LayerNormPara, "tiling": LayerNormSeparateTiling},
     {"isReuseSource": False, "config": LayerNormConfig()},
 )
+
+LayerNorm.in_cpp("U:gamma T:output isReuseSource config=LNCFG_NORM", "T:output")

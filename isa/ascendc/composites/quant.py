@@ -107,3 +107,6 @@ for _rest in (
 ):
     _templates = {"isReuseSource": False, "config": AscendQuantConfig()}
     add_forms(AscendQuant, _quant, f"dstTensor srcTensor [{SHARED}] {_rest}", _KINDS, _templates)
+
+
+AscendQuant.in_cpp("T:srcTensor isReuseSource config=ASCEND_QUANT_DEFAULT_CFG")

@@ -56,3 +56,6 @@ def Frac(op: Instruction, x: Value) -> Value:
 def Fmod(op: Instruction, x: Value, y: Value) -> Value:
     """dst = src0 - Trunc(src0 / src1) * src1, within the range of Trunc. Each step rounds, unlike in C's fmod"""
     return x - _whole(op, x / y, RoundMode.CAST_TRUNC) * y
+
+
+Ceil.in_cpp("T:dstTensor")

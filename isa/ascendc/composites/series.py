@@ -143,3 +143,5 @@ add_forms(
     {"cumSumInfo": CumSumInfo},
     {"config": CumSumConfig(outputLastRow=True)},
 )
+
+CumSum.in_cpp("T:dstTensor config=defaultCumSumConfig")

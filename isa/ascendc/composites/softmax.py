@@ -245,3 +245,8 @@ add_forms(
     {"tiling": LogSoftMaxTiling, "softmaxShapeInfo": SoftMaxShapeInfo},
     {"isReuseSource": False, "isDataFormatNZ": False},
 )
+
+_SETTINGS = "isReuseSource isBasicBlock isDataFormatNZ config=SOFTMAX_DEFAULT_CFG"
+SoftMax.in_cpp(f"T:dstTensor {_SETTINGS}", "T:dstTensor isReuseSource isBasicBlock config=SOFTMAX_DEFAULT_CFG")
+SimpleSoftMax.in_cpp(f"T:dstTensor {_SETTINGS}")
+SoftmaxFlashV2.in_cpp(f"T:dstTensor isUpdate {_SETTINGS}")

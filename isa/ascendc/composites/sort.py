@@ -202,3 +202,11 @@ def GetSortTmpSize(op: Instruction, elemCount: U32, dataTypeSize: U32) -> int:
 def GetConcatTmpSize(op: Instruction, elemCount: U32, dataTypeSize: U32) -> int:
     """The bytes that Concat needs in tmp. On the chip the host works this out"""
     return _record_bytes(op, dataTypeSize, elemCount if op.chip.is_310p_family else 0)
+
+
+Concat.in_cpp()
+Sort.in_cpp("T:dst isFullSort")
+GetSortLen.in_cpp("T -> uint32_t")
+GetSortOffset.in_cpp("T -> uint32_t")
+GetSortTmpSize.in_cpp()
+GetConcatTmpSize.in_cpp()

@@ -128,3 +128,5 @@ _KINDS = {"sumParams": SumParams, "meanParams": MeanParams, "reduceDim": S32, "a
 _TEMPLATES = {"reduceDim": -1, "isReuseSource": False, "isBasicBlock": False}
 add_forms(Sum, _sum, f"dstTensor srcTensor [{SHARED}] sumParams", _KINDS, _TEMPLATES)
 add_forms(Mean, _mean, f"dstTensor srcTensor [{SHARED}] meanParams", _KINDS, {"accType": None} | _TEMPLATES)
+
+Mean.in_cpp("T:dstTensor accType isReuseSource isBasicBlock reduceDim")

@@ -8,7 +8,7 @@ from enum import Enum
 
 from attrs import define
 
-from ..core.kinds import S32, U16, U32, Scalar
+from ..core.kinds import S32, U16, U32, FloatScalar
 
 __all__ = [
     "LayerNormConfig", "LayerNormPara", "LayerNormSeparateTiling", "LayerNormTiling", "LogSoftMaxTiling",
@@ -114,7 +114,7 @@ class RmsNormTiling(_RmsNormPlan):
     sLength: U32 = 0
     hLength: U32 = 0
     originalHLength: U32 = 0
-    reciprocalOfHLength: Scalar = 0.0
+    reciprocalOfHLength: FloatScalar = 0.0
 
 
 @define
@@ -125,7 +125,7 @@ class LayerNormTiling(_LayerNormPlan):
     sLength: U32 = 0
     hLength: U32 = 0
     originalHLength: U32 = 0
-    lastDimValueBack: Scalar = 0.0
+    lastDimValueBack: FloatScalar = 0.0
     meanTmpTensorPos: U32 = 0
     meanTmpTensorSize: U32 = 0
     bshCurLength: U32 = 0
@@ -140,11 +140,11 @@ class LayerNormSeparateTiling(_LayerNormPlan):
     rLength: U32 = 0
     halfAddRepeatTimes: U32 = 0
     rHeadLength: U32 = 0
-    k2Rec: Scalar = 0.0
-    k2RRec: Scalar = 0.0
+    k2Rec: FloatScalar = 0.0
+    k2RRec: FloatScalar = 0.0
     arCurLength: U32 = 0
     aCurLength: U32 = 0
-    rValueBack: Scalar = 0.0
+    rValueBack: FloatScalar = 0.0
 
 
 @define

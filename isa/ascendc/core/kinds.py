@@ -96,6 +96,8 @@ RepeatTime = Annotated[int, Kind("uint8_t", "int", _INTEGERS, _repeat_time)]
 BitMask = Annotated[int, Kind("uint64_t[]", "Sequence[int]", (list, tuple, np.ndarray), _bit_mask)]
 # Arrives as it was given. `Instruction.scalar` converts it to the lanes' type.
 Scalar = Annotated[Any, Kind("T", "float | np.generic", (int, float, np.generic), _number)]
+FloatScalar = Annotated[Any, Kind("float", "float | np.generic", (int, float, np.generic), _number)]
+ScalarOrBits = Annotated[Any, Kind("uint64_t", "float | np.generic", (int, float, np.generic), _number)]
 ElementType = Annotated[np.dtype, Kind("typename", "DTypeLike", (type, np.dtype, str), _element_type)]
 
 

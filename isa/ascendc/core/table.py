@@ -76,6 +76,14 @@ class Form(NamedTuple):
         return [each for each in given_for if not isinstance(given[each.name], each.kind.accepts)]
 
 
+class Cpp(NamedTuple):
+    """What a call's C++ declarations need beyond its forms. See `Call.in_cpp`."""
+
+    heads: tuple[str, ...]
+    also: str = ""
+    length: str = ""
+
+
 class Call:
     """An AscendC function with all its overloads.
 
@@ -107,6 +115,7 @@ class Call:
         self.renamed_to = renamed_to
         self.listed_as = renamed_to.name if renamed_to else name
         self.forms: list[Form] = []
+        self.cpp: Cpp | None = None
         self._chosen: dict[tuple[Any, ...], tuple[Form, list[str]]] = {}
 
     def form(self, label: str = "", pipe: str = "") -> Callable[[Body], Body]:
@@ -124,6 +133,16 @@ class Call:
         self.forms.append(form)
         for spelling in [call for call in CALLS.values() if call.forms is self.forms]:
             spelling.__doc__ = spelling.describe()
+
+    def in_cpp(self, *heads: str, also: str = "", length: str = "") -> None:
+        """How C++ declares it, if not with just its first tensor's type and then its template keywords.
+
+        A head lists template parameters in order, and may end with a result: "T:dst U:src mode -> U". `U:src` is the
+        type of `src`, `U:` one that is only spelled, and `config=NAME` names a default. Unlisted keywords come last.
+        A form takes the first head whose names it has. With none that fits, it is not generated.
+        `also` is a second head for every form. `length` is that of the arguments that are arrays.
+        """
+        self.cpp = Cpp(heads, also, length)
 
     def old_name(self, name: str) -> "Call":
         """The same call under the name that it used to have."""

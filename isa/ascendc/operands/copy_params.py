@@ -4,7 +4,7 @@ from typing import Annotated
 
 from attrs import define
 
-from ..core.kinds import U8, U16, U32, Scalar, integer
+from ..core.kinds import U8, U16, U32, Scalar, ScalarOrBits, integer
 
 __all__ = ["DataCopyExtParams", "DataCopyPadExtParams", "DataCopyPadParams", "DataCopyParams"]
 
@@ -82,4 +82,4 @@ class DataCopyPadParams:
     isPad: bool = False
     leftPadding: U8 = 0
     rightPadding: U8 = 0
-    paddingValue: Scalar = 0
+    paddingValue: ScalarOrBits = 0

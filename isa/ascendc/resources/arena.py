@@ -4,7 +4,7 @@ from typing import Annotated, Any, NoReturn
 
 from ..core.instruction import Instruction
 from ..core.kinds import U32, checked, integer
-from ..core.state import whole_blocks
+from ..core.state import BLOCK_BYTES, whole_blocks
 from ..core.storage import Allocation, MemoryMap
 from .buffers import TBuf
 from .queues import QueueBuffer, TQueBind
@@ -12,7 +12,7 @@ from .queues import QueueBuffer, TQueBind
 __all__ = []
 
 _BufferCount = Annotated[int, integer("uint8_t", 1, 255)]
-_FIRST_ARGUMENT = r"Init\w+\(\s*([\w.\[\]]+)\s*,"
+_FIRST_ARGUMENT = r"Init\w+\(\s*\*?(?:this->)?((?:[\w.\[\]]|->)+)\s*,"
 
 
 class Arena:
@@ -40,7 +40,26 @@ class Arena:
             [owner._allocation] = taken = self._take(op, Allocation, 1, size)
         else:
             op.fail("bad-argument", "it takes (queue, num, len) or (TBuf, len), with len in bytes")
-        for allocation in taken:
+        self._adopt(owner, taken)
+
+    def place(self, op: Instruction, owner: TQueBind | TBuf, name: str, start: int, size: int) -> None:
+        """Give `owner` one more buffer, where a user-defined pool has chosen to put it."""
+        if start % BLOCK_BYTES:
+            op.fail("ub-alignment", f"curPoolAddr is {start}, not a multiple of 32")
+        if not self._start <= start <= self._end - size:
+            where = f"{self._description}, which has bytes {self._start} to {self._end - 1}"
+            op.fail("ub-capacity", f"{size} bytes from byte {start} do not lie in {where}")
+        if isinstance(owner, TQueBind):
+            allocation = QueueBuffer(op.state, name, start, size)
+            owner._attach([*owner._buffers, allocation])
+        else:
+            owner._allocation = allocation = Allocation(op.state, name, start, size)
+        op.state.part(MemoryMap).add(allocation)
+        self._allocations.append(allocation)
+        self._adopt(owner, [allocation])
+
+    def _adopt(self, owner: TQueBind | TBuf, allocations: list[Allocation]) -> None:
+        for allocation in allocations:
             allocation.position = owner._position.name
         if owner not in self._owners:
             self._owners.append(owner)

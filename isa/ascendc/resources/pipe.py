@@ -86,6 +86,9 @@ class TPipe:
         """As Destroy, without the wait for all pipes."""
         self._end("DestroyWithoutPipeAll").record()
 
+    def _is_alive(self) -> bool:
+        return Instruction("TPipe").state.part(_Live).pipe is self
+
     def _end(self, name: str) -> Instruction:
         op = self._begin(name)
         self._arena.reset(op)
@@ -106,3 +109,6 @@ def GetTPipePtr(op: Instruction) -> TPipe:
     if pipe is None:
         op.fail("bad-argument", "there is no TPipe", "make one first: pipe = TPipe()")
     return pipe
+
+
+GetTPipePtr.in_cpp()

@@ -69,3 +69,6 @@ def PopStackBuffer(op: Instruction, pos: TPosition, popLocal: LocalTensor) -> bo
     vector_position(op.name, pos)
     popLocal._become(tensor_in(op.state.part(MemoryMap).free_end(), popLocal.dtype))
     return True
+
+
+PopStackBuffer.in_cpp()

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 TRAP = 0x4C53  # In a7, where a system call has its number.
 _A7 = A0 + 7
 _LONGEST_TEXT = 1 << 16
+_ANSWERING = ("tensors", "resources", "printing")  # These register codecs and functions, so they import this module.
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -44,6 +46,8 @@ class Bridge:
         self._codecs: dict[Code, Codec] = {}
         self._parts: dict[Any, Any] = {}
         hart.on_ecall = self._on_ecall
+        for module in _ANSWERING:
+            import_module(f".{module}", __package__)
 
     def part(self, kind: Callable[["Bridge"], T]) -> T:
         """This hart's one instance of some state, made on first use."""
@@ -136,8 +140,9 @@ class Bridge:
         return codes
 
     def _code_at(self, address: int) -> Code:
-        name, words, item = self._words_at(address, 3)
-        return Code(self.text_at(name), words, self._code_at(item) if item else None)
+        name, words, item, members = self._words_at(address, 4)
+        listed = tuple(self._codes_at(members)) if members else ()
+        return Code(self.text_at(name), words, self._code_at(item) if item else None, listed)
 
     def _words_at(self, address: int, count: int) -> tuple[int, ...]:
         return struct.unpack(f"<{count}Q", self.hart.memory.read(address, count * WORD_BYTES, "an AscendC call"))

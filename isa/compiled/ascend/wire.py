@@ -1,15 +1,15 @@
 """Turns the words of include/lanescope/wire.h into Python values, and back."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from ....emulator.dtypes import LANE_TYPES, dtype_named, wrap_integer
-from ....emulator.pointers import Pointer, resolve
 
 if TYPE_CHECKING:
     from .dispatch import Bridge
+    from .kernel_memory import KernelMemory
 
 WORD_BYTES = 8
 WORD_MASK = (1 << 64) - 1
@@ -21,6 +21,7 @@ class Code(NamedTuple):
     name: str
     words: int
     item: "Code | None" = None
+    members: "tuple[Code, ...]" = ()
 
     @property
     def element(self) -> np.dtype:
@@ -98,18 +99,11 @@ def _text(bridge: "Bridge", code: Code) -> Codec:
 
 @codec("pointer")
 def _pointer(bridge: "Bridge", code: Code) -> Codec:
-    dtype, hart = code.element, bridge.hart
-
-    def decode(words: Sequence[int], at: int) -> Pointer | None:
-        return Pointer(*hart.memory.locate(words[at], 1, "a pointer argument"), dtype) if words[at] else None
-
-    def encode(pointer: Pointer | None) -> Sequence[int]:
-        if pointer is None:
-            return (0,)
-        buffer, offset = resolve(pointer)
-        return (hart.core.launch.addresses.of(buffer) + offset,)
-
-    return Codec(decode, encode)
+    dtype, memory = code.element, cast("KernelMemory", bridge.hart.memory)
+    return Codec(
+        lambda words, at: memory.pointer_at(words[at], dtype),
+        lambda pointer: (0 if pointer is None else memory.address_of(pointer),),
+    )
 
 
 @codec("list")

@@ -12,15 +12,17 @@ namespace lanescope {
 
 using Word = uint64_t;
 
-// `name` picks the codec in Python. `item` is the type that this one holds or points to.
+// `name` picks the codec in Python. `item` is the type that this one holds or points to. A struct has a list
+// of `members`, which ends with null.
 struct Code {
     const char* name;
     Word words;
     const Code* item;
+    const Code* const* members = nullptr;
 };
 
 // A specialisation has `code`, `put(Word*, const T&)` and, if T can come back from Python, `T get(const Word*)`.
-template <class T>
+template <class T, class = void>
 struct Wire;
 
 template <>

@@ -1,0 +1,65 @@
+"""Python's values and kinds, as C++ spells them."""
+
+from enum import Enum
+from typing import Any, NamedTuple
+
+import attrs
+
+from .... import ascendc
+from ....ascendc.core.kinds import kind_of
+
+NARROW = ("int8_t", "uint8_t", "int16_t", "uint16_t")
+TENSORS = ("LocalTensor", "GlobalTensor")
+
+
+class Member(NamedTuple):
+    """`length` is 0 unless it is an array of `cpp`."""
+
+    name: str
+    cpp: str
+    length: int
+    default: Any
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.cpp in NARROW and not self.length
+
+
+def structs() -> list[type]:
+    public = (getattr(ascendc, name) for name in ascendc.__all__)
+    return [each for each in public if isinstance(each, type) and attrs.has(each)]
+
+
+def fields_of(struct: type) -> list[Any]:
+    """In the order that the constructor takes them."""
+    return sorted(attrs.fields(struct), key=lambda field: field.kw_only)
+
+
+def members_of(struct: type) -> list[Member]:
+    members = []
+    for field in fields_of(struct):
+        cpp = kind_of(field.type).cpp
+        if cpp in TENSORS:
+            members.append(Member(field.name, f"{cpp}<T>", 0, []))
+        elif cpp.endswith("[]"):
+            default = field.default.factory()
+            members.append(Member(field.name, cpp.removesuffix("[]"), len(default), default))
+        else:
+            members.append(Member(field.name, cpp, 0, field.default))
+    return members
+
+
+def is_generic(cpp: str) -> bool:
+    """Whether a class takes an element type."""
+    kind = getattr(ascendc, cpp) if cpp in ascendc.__all__ else None
+    return cpp in TENSORS or (kind in structs() and any(each.cpp.endswith(("T", "<T>")) for each in members_of(kind)))
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, Enum):
+        return f"{type(value).__name__}::{value.name}"
+    if attrs.has(type(value)):
+        return literal([getattr(value, field.name) for field in fields_of(type(value))])
+    if isinstance(value, list):
+        return f"{{{', '.join(map(literal, value))}}}"
+    return str(value).lower()
