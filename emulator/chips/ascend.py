@@ -2,15 +2,19 @@
 
 import tomllib
 from collections.abc import Collection, Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import getitem
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from attrs import field, frozen
 
 from ..text import did_you_mean
 from ..timing import TimingModel
-from ..timing.pipes import PipedCore
+from ..timing.accounts import Peaks
+from ..timing.ascend.core import PipedCore
+from ..timing.ascend.vector import REPEAT_BYTES
+from .ascend_timing import Timing
 from .base import Chip, not_negative, positive
 
 LARGEST_BUFFER = 1 << 24
@@ -25,43 +29,6 @@ ROUND_MODES = ("NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD")
 
 # The NumPy names of a call's source and destination types.
 TypePair = tuple[str, str]
-
-
-@frozen(kw_only=True)
-class VectorCost:
-    """Cycles for each repeat of 16-bit lanes and of wider ones, and from the last repeat until all is written."""
-
-    narrow: float = field(validator=not_negative)
-    wide: float = field(validator=not_negative)
-    drain: int = field(validator=not_negative)
-
-
-@frozen(kw_only=True)
-class CopyCost:
-    """A copy holds its pipe for its bytes, but at least `per_row` cycles a row, and is done `latency` later."""
-
-    latency: int = field(validator=not_negative)
-    bytes_per_cycle: float = field(validator=positive)
-    per_row: float = field(validator=not_negative)
-
-
-@frozen(kw_only=True)
-class Timing:
-    """`measured` is false where the figures are borrowed. `vector` goes by call, and must have a `default`."""
-
-    measured: bool
-    issue: int = field(validator=positive)
-    scalar_access: int = field(validator=positive)
-    shortest_vector: int = field(validator=positive)
-    memory_bytes_per_cycle: float = field(validator=positive)
-    load: CopyCost
-    store: CopyCost
-    vector: dict[str, VectorCost]
-
-    def __attrs_post_init__(self) -> None:
-        if "default" not in self.vector:
-            raise ValueError("vector needs an entry named `default`")
-        _check_names("vector", self.vector.keys() - {"default"}, _known_calls())
 
 
 @frozen(kw_only=True, eq=False)
@@ -86,6 +53,9 @@ class AscendChip(Chip):
         if self.ub_bytes % 32 or self.ub_bytes > LARGEST_BUFFER:
             raise ValueError(f"ub_bytes must be a multiple of 32 and at most {LARGEST_BUFFER}, not {self.ub_bytes}")
         _check_names("calls", self.calls, _known_calls())
+        _check_names("timing.vector", self.timing.vector, _known_calls() | _known_entries("vector"))
+        for table in ("calls", "latency"):
+            _check_names(f"timing.scalar.{table}", getattr(self.timing.scalar, table), _known_entries("scalar", table))
         for pair, modes in self.casts.items():
             _check_names(f"casts.{pair}", modes, ROUND_MODES)
         self.type_pairs  # noqa: B018 - reading it checks the spelling of every type
@@ -109,6 +79,15 @@ class AscendChip(Chip):
         listed = {name: [_type_pair(f"calls.{name}", pair) for pair in pairs] for name, pairs in self.calls.items()}
         return {name: pairs for name, pairs in (listed | {"Cast": list(self.cast_modes)}).items() if pairs}
 
+    def peaks(self, vlen: int | None, resident: int) -> Peaks:
+        timing, memory = self.timing, self.timing.memory
+        ways = timing.load, timing.store
+        l2 = min(memory.l2_mixed_bytes_per_cycle, resident * sum(each.bytes_per_cycle for each in ways))
+        loads = min(memory.bytes_per_cycle, resident * timing.load.sustained_bytes_per_cycle)
+        operations = resident * REPEAT_BYTES / 4 / timing.vector["default"].wide
+        caveat = "" if timing.measured else "there are no measurements of this chip, so its cycles rest on the 910B1's"
+        return Peaks(self.clock_mhz, operations, (("L2", l2), ("global memory", loads)), caveat)
+
     def timing_model(self, vlen: int | None, resident: int, start: int) -> TimingModel:
         return PipedCore(self.timing, resident, start)
 
@@ -128,7 +107,14 @@ def _check_names(key: str, names: Iterable[str], known: Iterable[str]) -> None:
 
 
 @cache
-def _known_calls() -> frozenset[str]:
-    """The 910B's file names every call, also those that it lacks."""
-    text = Path(__file__).with_name("ascend910b.toml").read_text(encoding="utf-8")
-    return frozenset(tomllib.loads(text)["calls"]) | {"Cast"}
+def _reference() -> dict[str, Any]:
+    """The 910B's file names every call, also those that it lacks, and every other cost."""
+    return tomllib.loads(Path(__file__).with_name("ascend910b.toml").read_text(encoding="utf-8"))
+
+
+def _known_calls() -> set[str]:
+    return {*_reference()["calls"], "Cast"}
+
+
+def _known_entries(*path: str) -> set[str]:
+    return set(reduce(getitem, path, _reference()["timing"]))

@@ -16,6 +16,7 @@ CAUSES = {
     "other-core": "waiting for another core",
     "bank-conflict": "operands in the same bank of the unified buffer",
     "bandwidth": "memory bandwidth that other copies and cores take",
+    "same-address": "other cores that copy the same bytes at the same time",
     "short-rows": "a copy in rows too short to fill the bus",
 }
 

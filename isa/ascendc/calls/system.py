@@ -4,7 +4,8 @@ from typing import cast
 
 from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ....emulator.pointers import Pointer, resolve
-from ....emulator.timing.pipes import SCALAR, PipedCore
+from ....emulator.timing.ascend.core import PipedCore
+from ....emulator.timing.pipes import SCALAR
 from ..core.instruction import Instruction
 from ..core.state import BLOCK_BYTES, VectorCore
 from ..core.table import call
@@ -66,10 +67,14 @@ class _Workspace:
         self.pointer: Pointer | None = None
 
 
+def name_workspace(state: VectorCore, workspace: Pointer) -> None:
+    state.part(_Workspace).pointer = workspace.cast("uint8")
+
+
 @call(SCALAR, on_every_chip=True)
 def SetSysWorkspace(op: Instruction, workspace: Pointer) -> None:
     """Name the kernel's workspace argument, whose first part is the system's"""
-    op.state.part(_Workspace).pointer = workspace.cast("uint8")
+    name_workspace(op.state, workspace)
 
 
 @call(SCALAR, on_every_chip=True)
@@ -92,3 +97,6 @@ def GetUserWorkspace(op: Instruction, workspace: Pointer) -> Pointer:
         message = f"the first {reserved} bytes are the system's on {op.chip.name}, more than {buffer.describe()} has"
         op.fail("out-of-bounds", message, "add them to the workspace's size, or use the pointer as it is")
     return start + reserved
+
+
+GetDataBlockSizeInBytes.in_cpp()

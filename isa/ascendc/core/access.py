@@ -15,6 +15,7 @@ from .data_cache import DataCache
 from .global_writes import Footprint
 from .state import whole_blocks
 from .storage import Allocation, MemoryMap, Region, address_of, home_of
+from .work import Touch
 
 if TYPE_CHECKING:
     from .instruction import Instruction
@@ -94,6 +95,7 @@ def _pieces(memory: np.ndarray, size: int) -> np.ndarray:
 def admit(op: "Instruction", region: Region, first: int, end: int, writing: bool) -> np.ndarray:
     """Check an access by `op.pipe`, and give the bytes of the memory that it goes to."""
     home = home_of(region.tensor)
+    op.touched.append(Touch(region, first, end, writing))
     if isinstance(home, Buffer):
         global_memory.check_range(home, first, end - first, op.title, writing)
         return home.bytes

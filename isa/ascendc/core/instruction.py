@@ -14,7 +14,7 @@ from ....emulator.events import Field, FieldKind, Operation
 from ....emulator.findings import Related
 from ....emulator.memory import Buffer
 from ....emulator.text import spans
-from ....emulator.timing.pipes import PIPES, SCALAR, Barrier, Compute, Work
+from ....emulator.timing.pipes import PIPES, SCALAR, Barrier, Stream, Work
 from ....emulator.undefined import Origin
 from ...numerics import to_float
 from ..undefined.data import ALL_BITS, Data
@@ -26,6 +26,7 @@ from .details import details_of
 from .registers import Register
 from .state import BLOCK_BYTES, VectorCore
 from .storage import MemoryMap, Region, Tensor, home_of, type_name
+from .work import Touch, compute
 
 SCRATCH_BYTES = 8 * 1024
 
@@ -38,7 +39,8 @@ class Instruction:
     """
 
     __slots__ = (
-        "_step", "chip", "form", "is_lanewise", "listed_as", "name", "operands", "pipe", "recorder", "settings", "state"
+        "_step", "chip", "form", "is_lanewise", "listed_as", "name", "operands", "pipe", "recorder", "settings",
+        "state", "touched",
     )  # fmt: skip
 
     def __init__(self, name: str, pipe: str = SCALAR, listed_as: str = "") -> None:
@@ -52,6 +54,7 @@ class Instruction:
         self.settings: dict[str, Any] = {}
         self.is_lanewise = False
         self.recorder = self.state.recorder
+        self.touched: list[Touch] = []
         self._step = ""
 
     @property
@@ -182,6 +185,7 @@ class Instruction:
         name = f"{self.name}.{self._step}" if self._step else self.name
         if self.recorder is not None:
             self.recorder.end(self)
+        self.touched.clear()
         self.state.core.emit(_operation(name, self.pipe, tuple(shown)), work, tuple(shown.values()))
 
     @contextmanager
@@ -199,9 +203,20 @@ class Instruction:
         self.state.order.await_stores(SCALAR, self.state.order.now)
         self.record(Barrier(PIPES))
 
-    def record_repeats(self, repeats: int, lane_bytes: int) -> None:
-        """`record` for the vector pipe, at the cost that the chip file gives this call."""
-        self.record(Compute(self.listed_as, repeats, lane_bytes))
+    def record_repeats(
+        self,
+        repeats: int,
+        lane_bytes: int,
+        cost: str = "",
+        rounds: int = 1,
+        streams: tuple[Stream, ...] = (),
+        steps: int = 0,
+    ) -> None:
+        """`record` for the vector pipe, at the chip file's `cost`, or else that of this call.
+
+        A call whose operands are not swept may give their `streams`, which it goes through in `steps` steps.
+        """
+        self.record(compute(self, cost or self.listed_as, repeats, lane_bytes, rounds, streams, steps))
 
 
 def _spell(source: str, destination: str) -> str:

@@ -101,9 +101,10 @@ class Tensor:
 
     `_end` is where the tensor stops by its own account, if it has been told. The hardware never looks at it.
     `_lease` is that of its allocation when the tensor was made, and `_shape` the ShapeInfo that it has been given.
+    `_uncached` says whether its loads, and its stores, go past the L2 cache.
     """
 
-    __slots__ = ("_end", "_home", "_lease", "_offset", "_shape", "dtype")
+    __slots__ = ("_end", "_home", "_lease", "_offset", "_shape", "_uncached", "dtype")
     __array_ufunc__ = None  # NumPy arithmetic on a tensor would pass the machine by.
 
     dtype: np.dtype
@@ -112,17 +113,19 @@ class Tensor:
     _end: int | None
     _lease: int
     _shape: Any
+    _uncached: tuple[bool, bool]
 
     @classmethod
     def _at(cls, dtype: np.dtype, home: Allocation | Buffer | None, offset: int, end: int | None) -> Self:
         tensor = object.__new__(cls)
         tensor.dtype, tensor._home, tensor._offset, tensor._end = dtype, home, offset, end
         tensor._lease, tensor._shape = home.lease if isinstance(home, Allocation) else 0, None
+        tensor._uncached = False, False
         return tensor
 
     def _view(self, dtype: np.dtype, skipped_bytes: int = 0) -> Self:
         view = self._at(dtype, self._home, self._offset + skipped_bytes, self._end)
-        view._lease = self._lease
+        view._lease, view._uncached = self._lease, self._uncached
         return view
 
     def _become(self, other: "Tensor") -> None:
@@ -180,6 +183,10 @@ def address_of(tensor: Tensor) -> int:
 def home_of(tensor: Tensor) -> Any:
     """The `Allocation` or `Buffer` that the tensor lies in, or None if it has been given no memory."""
     return tensor._home
+
+
+def bypasses_l2(tensor: Tensor, writing: bool) -> bool:
+    return tensor._uncached[writing]
 
 
 def bytes_in(count: int, dtype: np.dtype) -> int:

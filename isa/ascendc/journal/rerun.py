@@ -63,7 +63,7 @@ class Rerun(Instruction):
         self.chip: Any = _AnyChip(recipe.architecture)
         self.name = self.listed_as = recipe.name
         self.form, self.pipe, self.settings = recipe.form.label, recipe.form.pipe, {}
-        self.operands = dict(recipe.arguments)
+        self.operands, self.touched = dict(recipe.arguments), []
         self.written: list[np.ndarray] = []
         self.kept: dict[str, Data | None] = {}
         self._recipe, self._inputs, self._writes = recipe, inputs, writes
@@ -116,6 +116,9 @@ class Rerun(Instruction):
         return self.kept[register.name] if register.name in self.kept else Data(self._next_input(None, register.size))
 
     def record(self, work: Work = None) -> NoReturn:
+        raise _Finished
+
+    def record_repeats(self, *_: Any, **__: Any) -> NoReturn:
         raise _Finished
 
     def fail(self, code: str, message: str, help: str = "") -> NoReturn:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ....emulator.memory import Buffer
-from ....emulator.timing.pipes import STORE, VECTOR, Transfer
+from ....emulator.timing.pipes import STORE, VECTOR
 from ..core.instruction import Instruction
 from ..core.state import REPEAT_BYTES
 from ..core.storage import Region, Tensor, address_of, element_bits, home_of, retyped
+from ..core.work import transfer
 from ..undefined.data import Data
 from ..undefined.flow import lane_by_lane
 from .sticky import StickyState
@@ -43,4 +44,4 @@ def deliver(op: Instruction, dst: Region, data: Data, row_count: int) -> None:
     if op.pipe == VECTOR:
         op.record_repeats(max(row_count, -(-data.values.nbytes // REPEAT_BYTES)), 2)
     else:
-        op.record(Transfer(data.values.nbytes, row_count))
+        op.record(transfer(op, row_count))
