@@ -13,7 +13,7 @@ from lanescope.isa.ascendc.core.refusals import refusal, refused_names
 from lanescope.isa.ascendc.explain import explain
 
 VECIN = ac.TPosition.VECIN
-LACKING = """GroupBarrier PipeMode DataCopyEnhancedParams Pad UnPad DropOut AdjustSoftMaxRes GET_TILING_DATA
+LACKING = """DataCopyEnhancedParams Pad UnPad DropOut AdjustSoftMaxRes GET_TILING_DATA
     GetDropOutMaxMinTmpSize GetSoftMaxGradMaxTmpSize GetLgammaTmpBufferFactorSize GetDeepNormTilingInfo PadTilingFunc"""
 
 

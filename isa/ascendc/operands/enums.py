@@ -45,12 +45,6 @@ class TPosition(IntEnum):
     VECOUT = 10
     VECCALC = 11
     LCM = 11
-    SPM = 12
-    SHM = 12
-    TSCM = 13
-    C2PIPE2GM = 14
-    C2PIPE2LOCAL = 15
-    MAX = 16
 
 
 QuePosition = TPosition

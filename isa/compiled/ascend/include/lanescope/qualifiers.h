@@ -1,0 +1,36 @@
+// The words that the vendor's compiler adds to C++. Every source gets these before its first line.
+#pragma once
+#pragma clang system_header
+
+#include <stddef.h>
+#include <stdint.h>
+
+// Kernels are found by their section.
+#define __global__ __attribute__((used, section(".kernels")))
+
+// Where a function runs. Host and device share one instruction set here.
+#define __aicore__
+#define __host__
+#define __host_aicore__
+#define __vector__
+#define __cube__
+#define __mix__(...)
+#define __schedmode__(...)
+#define __forceinline__ inline
+#define __inline__ inline
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __sync_alias__
+#define __check_sync_alias__
+
+// Where data lives. An address tells that by itself here, and each block has its own copy of every global variable.
+#define __gm__
+#define __ubuf__
+#define __local_mem__
+#define __BLOCK_LOCAL__
+#define __WORKGROUP_LOCAL__
+
+#define GM_ADDR __gm__ uint8_t*
+
+#include "numbers.h"
