@@ -95,6 +95,8 @@ def Gatherb(
     sweep = Sweep(REPEAT_BYTES // dst.dtype.itemsize, repeatTime)
     destination = Operand("dst", dst, Strides(repeatParams.dstBlkStride or 1, repeatParams.dstRepStride))
     _fetch(op, sweep, destination, Region("src", src, BLOCK_BYTES, offsets, listed_in=listed))
+    # Each 8 repeats first fetch their offsets, which takes as long as they do.
+    op.record_repeats(repeatTime + 8 * -(-repeatTime // 8), dst.dtype.itemsize)
 
 
 def _first(op: Instruction, dst: LocalTensor, src: LocalTensor, count: int) -> Sweep:
@@ -121,13 +123,13 @@ def _gather(op: Instruction, sweep: Sweep, dst: Operand, src: LocalTensor, table
     offsets = _byte_offsets(op, listed, base, size)
     forbid_feeding_forward(op, sweep.region(dst), sweep.positions[0], listed, sweep.positions[0])
     _fetch(op, sweep, dst, Region("src", src, size, offsets, listed_in=listed))
+    op.record_repeats(sweep.repeats, size)
 
 
 def _fetch(op: Instruction, sweep: Sweep, dst: Operand, source: Region) -> None:
     data, written = op.fetch(source), sweep.region(dst)
     forbid_overlap(op, written, source)
     sweep.write(op, dst, data, written)
-    op.record_repeats(sweep.repeats, data.values.itemsize)
 
 
 def _scatter(op: Instruction, sweep: Sweep, dst: LocalTensor, src: Operand, table: LocalTensor, base: int) -> None:

@@ -90,7 +90,7 @@ def _(
     pattern = op.fetch(Region("src1Pattern", retyped(src1Pattern, np.dtype(np.uint8)), 1, offsets))
     chosen = unpacked(pattern).at(8 * np.arange(lane.size) + lane % 8)
     op.use(chosen.lane_marks(), "gives a count, and packs lanes, by undefined bits of src1Pattern")
-    return _pack(op, sweep, dst, src0, gatherMaskParams, chosen.values)
+    return _pack(op, sweep, dst, src0, gatherMaskParams, chosen.values, "GatherMask.tensor")
 
 
 def _candidates(
@@ -107,7 +107,13 @@ def _candidates(
 
 
 def _pack(
-    op: Instruction, sweep: Sweep, dst: LocalTensor, src0: LocalTensor, params: GatherMaskParams, chosen: np.ndarray
+    op: Instruction,
+    sweep: Sweep,
+    dst: LocalTensor,
+    src0: LocalTensor,
+    params: GatherMaskParams,
+    chosen: np.ndarray,
+    cost: str = "",
 ) -> int:
     size, repeat = src0.dtype.itemsize, sweep.positions[0][chosen]
     offsets = sweep.offsets(Operand("src0", src0, Strides(params.src0BlockStride, params.src0RepeatStride)))
@@ -116,5 +122,8 @@ def _pack(
     forbid_feeding_forward(op, written, repeat, source, repeat)
     op.write(written, data)
     op.operands["rsvdCnt"] = repeat.size
-    op.record_repeats(sweep.repeats * -(-sweep.lanes * size // REPEAT_BYTES), size)
+    op.record_repeats(sweep.repeats * -(-sweep.lanes * size // REPEAT_BYTES), size, cost)
     return repeat.size
+
+
+GatherMask.in_cpp()

@@ -54,7 +54,7 @@ class _Rounds:
         self.size = src.dtype.itemsize
         self.lanes = REPEAT_BYTES // self.size
         self.slots = 1 if kind is ReduceType.SUM else 2  # An extreme is always stored with its index.
-        self.repeats_run = 0
+        self.repeats_run = self.rounds_run = 0
         self.sources: list[Data] = []
 
     def by_mask(self, mask: int, repeats: int, stride: int) -> None:
@@ -102,6 +102,7 @@ class _Rounds:
 
     def _round(self, rows: np.ndarray, active: np.ndarray | bool = True) -> tuple[np.ndarray, np.ndarray]:
         self.repeats_run += len(rows)
+        self.rounds_run += 1
         lanes = np.zeros(len(rows), int) if self.kind is ReduceType.SUM else first_extreme(self.kind, rows, active)
         return combine(self.op.state.alu, self.kind, rows), lanes
 
@@ -124,7 +125,7 @@ class _Rounds:
             if self.kind is not ReduceType.SUM:
                 stored[1:].view(np.uint8)[:] = UNDEFINED_BYTE  # The register's index counts within the last round.
                 op.keep(op.state.part(ResultRegisters).extreme, made_from(stored, *self.sources))
-        op.record_repeats(self.repeats_run, self.size)
+        op.record_repeats(self.repeats_run, self.size, "ReduceRepeat", max(1, self.rounds_run))
         if waits and self.repeats_run > self.indexed:
             _wait_for_vector_pipe(op)
 
@@ -173,7 +174,7 @@ def _(
         total = made_from(reduce(alu.add, sums[:, None]), whole_rows(data))
         op.keep(op.state.part(ResultRegisters).sum, total)
         _store(op, dst, total, src.dtype.itemsize)
-    op.record_repeats(sweep.repeats, src.dtype.itemsize)
+    op.record_repeats(sweep.repeats, src.dtype.itemsize, "ReduceRepeat")
     _wait_for_vector_pipe(op)
 
 
@@ -257,3 +258,7 @@ def _read_register(op: Instruction, dtype: np.dtype, register: Register, source:
     scalars = [op.give(held.values[0]), *held.values[1:]]
     op.record(ScalarAccess(VECTOR))
     return scalars
+
+
+GetReduceRepeatSumSpr.in_cpp("T -> T")
+GetReduceRepeatMaxMinSpr.in_cpp()

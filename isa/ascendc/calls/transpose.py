@@ -7,11 +7,13 @@ import numpy as np
 from attrs import define
 
 from ....emulator.memory import UNDEFINED_BYTE
+from ....emulator.timing.pipes import Stream
 from ..core.instruction import Instruction
 from ..core.kinds import U16, U64, ElementType, RepeatTime
 from ..core.state import BLOCK_BYTES, REPEAT_BYTES
 from ..core.storage import Region, address_of, home_of
 from ..core.table import Call
+from ..core.work import tensor_name
 from ..operands.tensors import LocalTensor, tensor_at
 from ..shapes.overlap import forbid_feeding_forward, forbid_overlap
 from ..shapes.reduction import work_results
@@ -156,7 +158,14 @@ def _by_tensors(
             for read_entries, source in sources:
                 written_in, read_in = (np.repeat(np.arange(repeats), len(each)) for each in (entries, read_entries))
                 forbid_feeding_forward(op, written, written_in, source, read_in)
-    op.record_repeats(repeats * _SIDE * BLOCK_BYTES // REPEAT_BYTES, dtype.itemsize)
+    streams = _stream(*starts[:3], is_written=False), _stream(*ends[:3], is_written=True)
+    op.record_repeats(repeats * _SIDE * BLOCK_BYTES // REPEAT_BYTES, dtype.itemsize, streams=streams, steps=repeats)
+
+
+def _stream(name: str, tensors: Sequence[LocalTensor], stride: int, is_written: bool) -> Stream:
+    lowest = min(tensors, key=address_of)
+    blocks = tuple((address_of(each) - address_of(lowest)) // BLOCK_BYTES for each in tensors)
+    return Stream(address_of(lowest) // BLOCK_BYTES, stride, blocks, is_written, tensor_name(lowest), name)
 
 
 @TransDataTo5HD.form("addresses")
@@ -207,3 +216,6 @@ def _blocks(repeats: int, name: str, tensors: Sequence[LocalTensor], stride: int
     steps = (np.arange(repeats) + (repeats == 1)) * stride * BLOCK_BYTES + high_half * (BLOCK_BYTES - size)
     starts = np.array([address_of(each) for each in tensors]) - address_of(tensors[0])
     return Region(name, tensors[0], size, (steps[:, None] + starts).reshape(-1))
+
+
+TransDataTo5HD.in_cpp("T", "T:dstList", length="NCHW_CONV_ADDR_LIST_SIZE")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ....emulator.core import fail
+from ....emulator.memory import Buffer
 from ....emulator.pointers import Pointer, as_pointer, resolve
 from ....emulator.timing.pipes import SCALAR, ScalarAccess
 from ..core.instruction import Instruction
@@ -22,7 +23,10 @@ from .shape_info import ShapeInfo
 __all__ = ["CacheMode", "CacheRwMode", "GlobalTensor", "LocalTensor"]
 
 VECTOR_POSITIONS = (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC)
-ASSIGNED_NAME = r"^(?:[\w:<>]+\s+)?([\w.]+)\s*=[^=]"
+# What a line assigns to, or what it declares in C++'s way: `LocalTensor<T> name(...)`.
+ASSIGNED_NAME = (
+    r"(?:^(?:[\w:<>]+\s+)*(?:this->)?(?=[\w.\[\]]+\s*=[^=])|LocalTensor<[^;=]*?>\s+(?=\w+\s*[({]))([\w.\[\]]+)"
+)
 
 
 class CacheMode(Enum):
@@ -71,19 +75,13 @@ class _Elements(Appearance, NoOperators):
 
     def GetValue(self, index: int) -> Any:
         """One element, read by the scalar unit: a Python integer or a NumPy float."""
-        op, region, work = self._scalar_access("GetValue", index)
-        value = op.operands["value"] = op.read(region)[0]
-        given = op.give(value)
-        op.record(work)
-        return given
+        return self._get("GetValue", index)
 
     __call__ = GetValue
 
     def SetValue(self, index: int, value: Any) -> None:
         """Write one element from the scalar unit."""
-        op, region, work = self._scalar_access("SetValue", index)
-        op.write(region, np.array([op.scalar("value", checked("SetValue: value", value, Scalar), self.dtype)]))
-        op.record(work)
+        self._set("SetValue", index, value)
 
     def SetShapeInfo(self, shapeInfo: ShapeInfo) -> None:
         """Label this tensor with a shape. Views made from it have none."""
@@ -99,6 +97,18 @@ class _Elements(Appearance, NoOperators):
     def _size(self) -> int:
         return max(0, (self._end or 0) - self._offset) * 8 // element_bits(self.dtype)
 
+    def _get(self, name: str, index: int) -> Any:
+        op, region, work = self._scalar_access(name, index)
+        value = op.operands["value"] = op.read(region)[0]
+        given = op.give(value)
+        op.record(work)
+        return given
+
+    def _set(self, name: str, index: int, value: Any) -> None:
+        op, region, work = self._scalar_access(name, index)
+        op.write(region, np.array([op.scalar("value", checked(f"{name}: value", value, Scalar), self.dtype)]))
+        op.record(work)
+
     def _scalar_access(self, name: str, index: int) -> tuple[Instruction, Region, ScalarAccess]:
         op = Instruction(name)
         if element_bits(self.dtype) < 8:
@@ -110,7 +120,10 @@ class _Elements(Appearance, NoOperators):
         is_ordered = isinstance(self._home, Allocation) and op.state.core.launch.options.auto_sync
         after = self._home.last_pipe if is_ordered else SCALAR
         op.state.order.await_stores(SCALAR, op.state.order.stores_over(after))
-        return op, Region("the tensor", self, size, offset, alignment=size, is_cached=True), ScalarAccess(after)
+        is_global = isinstance(self._home, Buffer)
+        address = op.state.core.launch.addresses.of(self._home) + self._offset + offset if is_global else None
+        region = Region("the tensor", self, size, offset, alignment=size, is_cached=True)
+        return op, region, ScalarAccess(after, address)
 
 
 class LocalTensor(_Elements):
@@ -127,6 +140,7 @@ class LocalTensor(_Elements):
     ) -> None:
         self.dtype = checked("LocalTensor: the type", dtype, ElementType)
         self._home, self._offset, self._end, self._lease, self._shape = None, 0, 0, 0, None
+        self._uncached = False, False
         if pos is None and addr is None and tileSize is None:
             return
         op = Instruction("LocalTensor")
@@ -203,6 +217,7 @@ class GlobalTensor(_Elements):
     def __init__(self, dtype: DTypeLike) -> None:
         self.dtype = checked("GlobalTensor: the type", dtype, ElementType)
         self._home, self._offset, self._end, self._lease, self._shape = None, 0, None, 0, None
+        self._uncached = False, False
 
     def SetGlobalBuffer(self, buffer: Pointer, bufferSize: int | None = None) -> None:
         """Point at `bufferSize` elements. The pointer must be to this tensor's type, or to bytes."""
@@ -228,9 +243,11 @@ class GlobalTensor(_Elements):
         return None if self._home is None else Pointer(self._home, self[offset]._offset, self.dtype)
 
     def SetL2CacheHint(self, mode: CacheMode, *, rwMode: CacheRwMode = CacheRwMode.RW) -> None:
-        """Changes no result. The cycle model has no L2 cache, so it changes no estimate either."""
-        checked("SetL2CacheHint: mode", mode, CacheMode)
-        checked("SetL2CacheHint: rwMode", rwMode, CacheRwMode)
+        """Send the copies of this tensor and its later views past the L2 cache or through it. Only time changes."""
+        is_off = checked("SetL2CacheHint: mode", mode, CacheMode) is CacheMode.CACHE_MODE_DISABLE
+        way = checked("SetL2CacheHint: rwMode", rwMode, CacheRwMode)
+        loads, stores = self._uncached
+        self._uncached = loads if way is CacheRwMode.WRITE else is_off, stores if way is CacheRwMode.READ else is_off
 
 
 def tensor_in(allocation: Allocation, dtype: np.dtype, offset: int = 0, size: int | None = None) -> LocalTensor:
