@@ -58,16 +58,19 @@ class Buffer:
 
 
 class AddressSpace:
-    """Emulated addresses for one run, given out in order of first use, so that host addresses never show."""
+    """Emulated addresses for one run, given out in order of first use, so that host addresses never show.
 
-    def __init__(self) -> None:
+    A `spacious` one keeps arrays so far apart that an address far outside one still tells which was meant.
+    """
+
+    def __init__(self, spacious: bool = False) -> None:
         self._bases: dict[int, tuple[int, np.ndarray]] = {}
-        self._next = 1 << 32
+        self._next, self._gap = (1 << 44, 1 << 36) if spacious else (1 << 32, ALLOCATION_ALIGNMENT)
 
     def of(self, buffer: Buffer) -> int:
         key = id(buffer.allocation)
         if key not in self._bases:
             self._bases[key] = (self._next, buffer.allocation)  # Holding the array keeps its id from being reused.
             low, high = byte_bounds(buffer.allocation)
-            self._next += ((high - low) // ALLOCATION_ALIGNMENT + 2) * ALLOCATION_ALIGNMENT
+            self._next += ((high - low) // self._gap + 2) * self._gap
         return self._bases[key][0] + buffer.start

@@ -88,16 +88,23 @@ class GuestMemory:
         self._printed_at: dict[Origin, Site] = {}
         launch.marks.on_mark = self._will_mark
 
-    def map(self, buffer: Buffer, address: int, is_stack: bool = False, unwritten: Origin | None = None) -> None:
+    def map(
+        self,
+        buffer: Buffer,
+        address: int,
+        is_stack: bool = False,
+        unwritten: Origin | None = None,
+        is_watched: bool = False,
+    ) -> None:
         """Put `buffer` at `address`. It is read-only if its array is. An access below the stack is an overflow.
 
-        With `unwritten`, its bytes start as undefined.
+        With `unwritten`, its bytes start as undefined. If it `is_watched`, no access takes the quick way.
         """
         core = _core()
         if core.journal is not None:
             core.journal.space_of(buffer, unwritten is not None, address)
         log = self._launch.access_log
-        region = Region(buffer, address, logged=log is not None and log.follows(buffer))
+        region = Region(buffer, address, logged=is_watched or (log is not None and log.follows(buffer)))
         index = bisect_right(self._starts, address)
         self._starts.insert(index, address)
         self._regions.insert(index, region)
@@ -144,6 +151,14 @@ class GuestMemory:
 
         holders = [view for view in views if view.address <= address < view.end + view.buffer.slack]
         return max(holders, key=merit, default=None)
+
+    def closest_to(self, address: int) -> Region | None:
+        index = bisect_right(self._starts, address)
+        candidates = self._regions[index : index + 1]
+        if index:
+            views = self._by_allocation[id(self._regions[index - 1].buffer.allocation)]
+            candidates = sorted(views, key=lambda view: (view.address, view.buffer.name)) + candidates
+        return min(candidates, key=lambda region: region.distance_to(address), default=None)
 
     def locate(self, address: int, size: int = 1, what: str = "the code", writing: bool = False) -> tuple[Buffer, int]:
         """The buffer that holds `address`, or else the nearest, and the offset in it. The caller checks the bounds.
@@ -271,12 +286,7 @@ class GuestMemory:
         for freed in reversed(self._freed):
             if freed.address <= address < freed.end:
                 self._use_after_free(action, freed)
-        index = bisect_right(self._starts, address)
-        candidates = self._regions[index : index + 1]
-        if index:
-            views = self._by_allocation[id(self._regions[index - 1].buffer.allocation)]
-            candidates = sorted(views, key=lambda view: (view.address, view.buffer.name)) + candidates
-        nearest = min(candidates, key=lambda region: region.distance_to(address), default=None)
+        nearest = self.closest_to(address)
         distance = _NO_ADDRESS if nearest is None else nearest.distance_to(address)
         if nearest is not None and nearest is self._stack and address < nearest.address and distance <= _NEAR_THE_STACK:
             size = counted(nearest.buffer.bytes.size, "byte")

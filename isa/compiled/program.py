@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from .image import MISSING_SECTION, Image
 from .suffixes import language_of
 
 if TYPE_CHECKING:
+    from .calling.function import Function
     from .calling.main import Main
     from .toolchain.recipe import Recipe
 
@@ -40,12 +41,13 @@ class Program:
 
     def __getitem__(self, name: str) -> Any:
         """A function by its symbol, or as C++ spells it: "ops::add", "add<2048>" or "scale(float *, int)"."""
+        return self.main() if name == "main" and self._has_start else self._function(name)
+
+    def _function(self, name: str) -> "Function":
         from .calling.function import Function
 
         if not isinstance(name, str):
             raise TypeError(f"a function's name is a string, not {type(name).__name__}")
-        if name == "main" and self._has_start:
-            return self.main()
         if addresses := self._addresses.get(_key(name)):
             return Function(self.image, name.partition("(")[0].strip(), tuple(addresses))
         if found := self._with_address_taken(name):
@@ -165,17 +167,42 @@ def _key(name: str) -> str:
     return re.sub(r"\s+", "", re.sub(r"\b(\d+)[uUlL]+\b", r"\1", name)).replace("(void)", "()")
 
 
-def build(*paths: AnyPath, flags: str | Iterable[str] = (), compiler: AnyPath | None = None) -> Program:
-    """Compile and link C, C++ and assembly files, or load one static ELF file. May raise `BuildError`.
+def build(
+    *paths: AnyPath,
+    flags: str | Iterable[str] = (),
+    compiler: AnyPath | None = None,
+    tiling: Any = None,
+    tiling_key: int | None = None,
+    dtypes: Mapping[str, Any] | None = None,
+) -> Program:
+    """Compile and link C, C++, AscendC and assembly files, or load one static ELF file. May raise `BuildError`.
 
     flags: for the compiler, after the default `-O2 -g`.
     compiler: a clang or a RISC-V gcc, in place of ziglang's clang.
+
+    The rest is what the host's side of an AscendC operator would tell its kernel.
+
+    tiling: the struct of GET_TILING_DATA, if the source registers none: the header that defines it with
+        BEGIN_TILING_DATA_DEF, its name in the source, or its fields as a structured dtype or a dictionary.
+    tiling_key: the key for TILING_KEY_IS.
+    dtypes: the NumPy type of each parameter, by name. "x" gives DTYPE_X and ORIG_DTYPE_X.
     """
     require_extra("elftools")
+    from .ascend.recognising import is_ascendc
     from .toolchain.recipe import Recipe
 
     if not paths:
         raise ValueError("build needs a source file or an ELF file")
     words = shlex.split(flags) if isinstance(flags, str) else map(os.fspath, flags)
     recipe = Recipe(tuple(map(os.fsdecode, paths)), tuple(words), None if compiler is None else os.fspath(compiler))
-    return Program(recipe.make(), recipe)
+    recipe.check_inputs()
+    if not is_ascendc(recipe.sources, recipe.flags):
+        if any(each is not None for each in (tiling, tiling_key, dtypes)):
+            raise ValueError("tiling, tiling_key and dtypes are for AscendC, and no source includes kernel_operator.h")
+        return Program(recipe.make(), recipe)
+    from .ascend.building import AscendRecipe
+    from .ascend.operator_project import OperatorProject
+    from .ascend.program import AscendProgram
+
+    project = OperatorProject.of(tiling, tiling_key, dtypes, recipe.flags)
+    return AscendProgram.of(AscendRecipe(recipe.paths, recipe.flags, recipe.compiler, project))

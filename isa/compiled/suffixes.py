@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 ELF_MAGIC = b"\x7fELF"
+ASCEND_SUFFIXES = (".asc", ".cce")
 _LANGUAGES = {
     "c": (".c", ".h"),
-    "c++": (".cc", ".cp", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx"),
+    "c++": (".cc", ".cp", ".cpp", ".cxx", ".c++", ".hh", ".hpp", ".hxx", *ASCEND_SUFFIXES),
     "assembler-with-cpp": (".s", ".sx", ".asm"),
 }
 

@@ -18,11 +18,11 @@ from .scalar.registers import SP
 _CALLS_SHOWN = 4
 _LARGEST_STRUCT = 1024  # A larger one is shown as bytes.
 _FIRST_V, _VLENB = 96, 0x1C22  # DWARF's numbers. Those of x and f are the hart's.
-_GONE, _UNDEFINED = Text("<optimised out>"), Text("<undefined>")
+GONE, _UNDEFINED = Text("<optimised out>"), Text("<undefined>")
 _VECTOR = re.compile(r"(?:v|__rvv_)(?:bool(\d+)|(u?int|b?float)(\d+)m(f?)(\d)(?:x(\d))?)_t$")
 
 
-class _InMemory(NamedTuple):
+class InMemory(NamedTuple):
     """It is read again at each event, since a callee may change it."""
 
     type: CType
@@ -45,15 +45,14 @@ class Variables:
         self._calls: list[_Call] = []
         keeper = hart.core.launch.keeper
         assert keeper is not None
-        self._vector_space = next(
-            log.space.number for log in keeper.store.spaces if log.space.name == "v" and log.space.block is not None
-        )
+        spaces = (log.space for log in keeper.store.spaces) if hart.vector else ()
+        self._vector_space = next((each.number for each in spaces if each.name == "v" and each.block is not None), 0)
         self.catch_up()
 
     def catch_up(self) -> None:
         """Call this after a change that is no instruction's."""
         self._note_registers()
-        self._memory: dict[_InMemory, Local] = {}
+        self._memory: dict[InMemory, Local] = {}
 
     def now(self) -> list[dict[str, Local]]:
         depth, calls = self._hart.calls.depth, self._calls
@@ -66,7 +65,7 @@ class Variables:
         before, self._memory = self._memory, {}
         shown = [call for call in calls[: -_CALLS_SHOWN - 16 : -1] if call.frames][:_CALLS_SHOWN]
         found = [
-            {name: self._read(each, before) if type(each) is _InMemory else each for name, each in frame.items()}
+            {name: self._read(each, before) if type(each) is InMemory else each for name, each in frame.items()}
             for call in shown
             for frame in call.frames
         ]
@@ -100,30 +99,30 @@ class Variables:
         kind, location = variable.type, evaluate(variable.location, self, frame_base)
         if location is None:
             if not isinstance(variable.constant, int | list):
-                return _GONE
+                return GONE
             constant = variable.constant
             location = Location("value", constant if isinstance(constant, int) else int.from_bytes(constant, "little"))
         if location.kind == "memory":
-            return _InMemory(kind, location.number)
+            return InMemory(kind, location.number)
         value, undefined = location.number, 0
         if location.kind == "register" and location.number >= 2 * FIRST_F:
             shape = self._vector_shape(kind)
             start = (location.number - _FIRST_V) * self._hart.vector_state.vlen // 8
             if shape is None or not 0 <= location.number - _FIRST_V < 32:
-                return _GONE
+                return GONE
             return Place(self._vector_space, start, start + shape[1], shape[0], f"v{location.number - _FIRST_V}")
         if location.kind == "register":
             value, undefined = self._registers[location.number], union(self._undefined.get(location.number, {}))
         if kind.size > 8 or kind.kind in ("array", "vector"):
-            return _GONE
+            return GONE
         return self._value(kind, (value % (1 << 64)).to_bytes(8, "little")[: kind.size], undefined, None)
 
-    def _read(self, place: _InMemory, before: dict[_InMemory, Local]) -> Local:
+    def _read(self, place: InMemory, before: dict[InMemory, Local]) -> Local:
         kind, address = place
         if kind.kind in ("array", "vector") or kind.size > _LARGEST_STRUCT:
             return self._lanes(kind, address)
         data = self._bytes_at(address, kind.size)
-        now = self._memory[place] = _GONE if data is None else self._value(kind, *data, address)
+        now = self._memory[place] = GONE if data is None else self._value(kind, *data, address)
         return before.get(place, now)
 
     def _bytes_at(self, address: int, size: int) -> tuple[bytes, int] | None:
@@ -176,9 +175,10 @@ class Variables:
 
     def _vector_shape(self, kind: CType) -> tuple[str, int] | None:
         """The lanes' type and the size in bytes. Only the name of an RVV type tells them."""
-        match, vlen = _VECTOR.search(kind.scalable_name), self._hart.vector_state.vlen
+        match = _VECTOR.search(kind.scalable_name)
         if match is None:
             return None
+        vlen = self._hart.vector_state.vlen
         ratio, element, bits, is_fraction, lmul, fields = match.groups()
         if ratio:
             return "bit", -(-vlen // int(ratio) // 8)

@@ -20,7 +20,7 @@ TRAP = 0x4C53  # In a7, where a system call has its number.
 _A7 = A0 + 7
 _LONGEST_TEXT = 1 << 16
 # These register codecs and functions, so they import this module.
-_ANSWERING = ("tensors", "tensor_lists", "resources", "printing")
+_ANSWERING = ("operator_arguments", "tensors", "tensor_lists", "resources", "printing")
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])

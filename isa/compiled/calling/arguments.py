@@ -59,6 +59,8 @@ class Packer:
                 return _integer(name, kind, value, 8 * kind.size).to_bytes(kind.size, "little")
             case "float" | "complex" if kind.dtype is not None:
                 return _float(name, kind, value)
+            case "struct" if kind.dtype is not None and not isinstance(value, Mapping | tuple | np.void):
+                return _float(name, kind, value)
             case "array":
                 return self._array(name, kind, value)
             case "struct" | "union":

@@ -1,10 +1,12 @@
 """One call of a compiled function: arguments in, result out."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....emulator.memory import AddressSpace
+from ....emulator.memory import AddressSpace, Buffer
 from ....emulator.text import counted
 from ....emulator.timing.rvv.work import FIRST_F
 from ..elf.c_types import CType, Signature
@@ -33,7 +35,10 @@ class Target(NamedTuple):
 
 
 class Call:
-    """Making one checks the arguments, and runs nothing."""
+    """Making one checks the arguments, and runs nothing.
+
+    `buffers` is the memory that they reach. The callee may change those that are `passed_by_value`.
+    """
 
     def __init__(
         self, image: Image, target: Target, args: tuple[Any, ...], result: CType | None, addresses: AddressSpace
@@ -42,6 +47,8 @@ class Call:
         self._result = result or (target.signature.result if target.signature else REGISTER)
         self._has_floats = image.layout.passes_floats_in_registers
         self._packer = Packer(image, addresses)
+        self.buffers = self._packer.buffers
+        self.passed_by_value: list[Buffer] = []
         self._convention = Convention(self._has_floats)
         self._pieces: list[tuple[Piece, int]] = []
         self._result_address: int | None = None
@@ -51,18 +58,23 @@ class Call:
                 f"it returns {self._result.name}, which Python cannot take; wrap it to store that in an array"
             )
         if Convention(self._has_floats).place(self._result).is_indirect:
-            self._result_address = self._packer.copy("result", bytes(self._result.size))
+            self._result_address = self._own_copy("result", bytes(self._result.size))
             self._add(ANY_POINTER, self._convention.place(ANY_POINTER), self._result_address.to_bytes(WORD, "little"))
         named = len(target.signature.parameters if target.signature else args)
         floats: dict[int, tuple[str, int]] = {}
         for index, ((name, kind), value) in enumerate(zip(self.parameters, args, strict=True)):
             data, placement = self._packer.pack(name, kind, value), self._convention.place(kind, index < named)
             if placement.is_indirect:
-                kind, data = ANY_POINTER, self._packer.copy(name, data).to_bytes(WORD, "little")
+                kind, data = ANY_POINTER, self._own_copy(name, data).to_bytes(WORD, "little")
             self._add(kind, placement, data)
             floats |= {at: (name, 8 * size) for _, size, at, _ in placement.pieces if at and at >= FIRST_F}
         if target.signature is None:
             assembly.check_float_widths(image, target.address, floats)
+
+    def _own_copy(self, name: str, data: bytes) -> int:
+        address = self._packer.copy(name, data)
+        self.passed_by_value.append(self._packer.copies[-1])
+        return address
 
     def _add(self, kind: CType, placement: Placement, data: bytes) -> None:
         for piece in placement.pieces:
@@ -77,6 +89,10 @@ class Call:
         for buffer in self._packer.buffers:
             place = process.map if buffer in self._packer.copies else process.memory.map
             place(buffer, process.core.launch.addresses.of(buffer))
+        return self.enter(hart, partial(process.call, hart))
+
+    def enter(self, hart: Hart, run_from: Callable[[int], None]) -> Any:
+        """For a hart whose memory has `buffers`."""
         sp = hart.x[SP] - self._convention.stack_bytes & -16
         hart.write(SP, sp)
         for piece, value in self._pieces:
@@ -87,7 +103,7 @@ class Call:
         if self._target.signature is None:
             assembly.fill_other_registers(hart, {piece.register for piece, _ in self._pieces})
         saved = assembly.saved_registers(hart)
-        process.call(hart, self._target.address)
+        run_from(self._target.address)
         if self._target.signature is None:
             assembly.check_restored(hart, self._target.name, saved)
         return None if self._result.kind == "void" else unpack(self._result, self._result_bytes(hart), hart.memory)

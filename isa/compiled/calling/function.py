@@ -35,9 +35,17 @@ class Function(ForeignKernel):
     def __name__(self) -> str:  # pyright: ignore[reportIncompatibleVariableOverride]
         return self._name
 
+    @property
+    def image(self) -> Image:
+        return self._image
+
+    @property
+    def address(self) -> int:
+        return self._addresses[0]
+
     def returning(self, dtype: Any) -> "Function":
         """The same kernel, for assembly that returns this NumPy type (or None) and not a 64-bit integer."""
-        if any(each.signature for each in self._targets()):
+        if any(each.signature for each in self.targets()):
             raise ValueError(f"`{self._name}` has a signature, which says what it returns")
         return evolve(self, returns=(None if dtype is None else np.dtype(dtype),))
 
@@ -47,9 +55,12 @@ class Function(ForeignKernel):
     def name_arguments(self, args: tuple[Any, ...]) -> list[str]:
         return [name for name, _ in self._choose(args, AddressSpace())[1].parameters]
 
+    def prepare(self, args: tuple[Any, ...], addresses: AddressSpace) -> Call:
+        return self._call(self._choose(args, AddressSpace())[0], args, addresses)
+
     def __call__(self, *args: Any) -> Any:
         with new_process(self._name, self._image, self._addresses[0], Surroundings()) as process:
-            call = self._call(self._choose(args, AddressSpace())[0], args, process.core.launch.addresses)
+            call = self.prepare(args, process.core.launch.addresses)
             try:
                 result = call.run(process, process.start([os.fsencode(self._image.name)], wants_main=False))
             except Exit as stop:
@@ -60,9 +71,9 @@ class Function(ForeignKernel):
             return result
 
     def __repr__(self) -> str:
-        return f"<compiled {' or '.join(each.spelled for each in self._targets())}>"
+        return f"<compiled {' or '.join(each.spelled for each in self.targets())}>"
 
-    def _targets(self) -> list[Target]:
+    def targets(self) -> list[Target]:
         return [target_at(self._image, address, self._name) for address in self._addresses]
 
     def _call(self, target: Target, args: tuple[Any, ...], addresses: AddressSpace) -> Call:
@@ -71,7 +82,7 @@ class Function(ForeignKernel):
 
     def _choose(self, args: tuple[Any, ...], addresses: AddressSpace) -> tuple[Target, Call]:
         fitting, refusals = list[tuple[int, Target, Call]](), []
-        for target in self._targets():
+        for target in self.targets():
             try:
                 call = self._call(target, args, addresses)
             except ArgumentError as refusal:

@@ -10,6 +10,8 @@ def mismatch(dtype: np.dtype, kind: CType) -> str | None:
     kind = kind.element
     if kind.kind == "void" or (kind.kind == "integer" and kind.size == 1) or not kind.size:
         return None
+    if kind.dtype is not None and kind.dtype == dtype:
+        return None
     given = type_for_dtype(dtype)
     if kind.kind == "vector":
         return mismatch(dtype, kind.target)

@@ -26,6 +26,7 @@ _RECORDS: dict[str, Kind] = {
     "DW_TAG_class_type": "struct",
     "DW_TAG_union_type": "union",
 }
+_WRAPPED_NUMBERS = {("bfloat16_t", 2): "bfloat16"}  # AscendC makes a struct of it.
 
 
 class Member(NamedTuple):
@@ -158,7 +159,9 @@ def _read_type(entry: Entry) -> CType:
         members = tuple(_members(entry))
         alignment = max(_alignment(members), attribute(entry, "DW_AT_alignment", 1))
         is_indirect = attribute(entry, "DW_AT_calling_convention") == _BY_REFERENCE or _manages_itself(entry)
-        return CType(_RECORDS[tag], name or _RECORDS[tag], size, alignment, members=members, is_indirect=is_indirect)
+        dtype = dtype_named(_WRAPPED_NUMBERS[name, size]) if (name, size) in _WRAPPED_NUMBERS else None
+        kind = _RECORDS[tag]
+        return CType(kind, name or kind, size, alignment, dtype, members=members, is_indirect=is_indirect)
     return CType("function", "function") if tag == "DW_TAG_subroutine_type" else CType("other", name or tag, size)
 
 

@@ -36,11 +36,12 @@ class Global(NamedTuple):
 
 
 class DebugInfo:
-    """`functions` holds the DWARF entry of each of the user's functions, by address."""
+    """`functions` holds the DWARF entry of each of the user's functions, by address, and `records` of their structs."""
 
     def __init__(self, elf: bytes, name: str) -> None:
         self.functions: dict[int, Entry] = {}
         self.variables: list[Global] = []
+        self.records: list[Entry] = []
         self._name = name
         self._variables: dict[int, tuple[Expression, list[list[Variable]]]] = {}
         self._sources = Sources()
@@ -59,9 +60,12 @@ class DebugInfo:
         """That of the function which starts at `address`, as its source spells it, or ""."""
         return qualified_name(self.functions[address]) if address in self.functions else ""
 
+    def is_users_own(self, pc: int) -> bool:
+        """Whether the instruction comes from a line of the user's, and not from a library's that was inlined there."""
+        return self._place_of(pc)[0] is not None
+
     def is_assembly_at(self, pc: int) -> bool:
-        row = bisect_right(self._row_starts, pc) - 1
-        file = self._rows[self._row_starts[row]][0] if row >= 0 else None
+        file = self._place_of(pc)[0]
         return file is not None and file.lower().endswith((".s", ".sx", ".asm"))
 
     def frames_at(self, pc: int) -> list[tuple[str, Site]]:
@@ -78,9 +82,12 @@ class DebugInfo:
             self._variables[pc] = base, frames
         return self._variables[pc]
 
-    def _frames_at(self, pc: int) -> Iterator[tuple[_Scope | None, Site]]:
+    def _place_of(self, pc: int) -> Place:
         row = bisect_right(self._row_starts, pc) - 1
-        place = self._rows[self._row_starts[row]] if row >= 0 else (None, 0)
+        return self._rows[self._row_starts[row]] if row >= 0 else (None, 0)
+
+    def _frames_at(self, pc: int) -> Iterator[tuple[_Scope | None, Site]]:
+        place = self._place_of(pc)
         for scope in self._scopes_at(pc)[::-1] or [None]:
             file, line = place
             if file is not None:
@@ -130,6 +137,9 @@ class DebugInfo:
             elif entry.tag == "DW_TAG_variable":
                 if text_of(entry) and (address := fixed_address(entry)):
                     self.variables.append(Global(text_of(entry), address, read_type(type_of(entry))))
+            elif entry.tag in ("DW_TAG_structure_type", "DW_TAG_class_type"):
+                if "DW_AT_decl_file" in entry.attributes and files[attribute(entry, "DW_AT_decl_file")]:
+                    self.records.append(entry)
             elif entry.tag in ("DW_TAG_namespace", "DW_TAG_lexical_block"):
                 yield from self._scopes_in(entry, files)
 

@@ -8,13 +8,15 @@ from ....emulator.sites import Site
 
 _MOST_BYTES = 16 << 20
 # Debug information may name any file of the host, and only source code is to be shown.
-_SOURCE = re.compile(r"\.(c|cc|cp|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|tpp|def|s|sx|asm)(\.in)?$", re.IGNORECASE)
+_SOURCE = re.compile(
+    r"\.(asc|cce|c|cc|cp|cpp|cxx|c\+\+|h|hh|hpp|hxx|inc|inl|ipp|tcc|tpp|def|s|sx|asm)(\.in)?$", re.IGNORECASE
+)
 _LIBRARY = re.compile(
     r"""
     /lib/(libc|libcxx|libcxxabi|libunwind|compiler_rt|std|c)/ | /lib/(c|compiler_rt)\.zig | /(ziglang|zig[^/]*)/lib/
     | /lib(64)?/(clang|gcc|gcc-cross)/ | /riscv64-[\w-]+/(sys-)?include/ | /sysroot/usr/include/ | ^/usr/include/
     | /(newlib|libgloss|libgcc|libstdc\+\+-v3|sysdeps)/ | /(glibc|musl)-\d[\d.]*/
-    | /isa/compiled/toolchain/
+    | /isa/compiled/(toolchain|ascend/include)/
     """,
     re.VERBOSE,
 )

@@ -9,11 +9,11 @@ from typing import Any, NoReturn
 import numpy as np
 from attrs import evolve
 
-from ....emulator.core import Core, current_state, running_core
+from ....emulator.core import ArchitecturalState, Core, current_state, running_core
 from ....emulator.findings import UsageError
 from ....emulator.launch import Launch
 from ....emulator.memory import Buffer
-from ....emulator.sites import user_frame
+from ....emulator.sites import Site, user_frame
 from ....emulator.undefined import Origin
 from ...rvv.state import VectorState
 from ..hart import RETURN_ADDRESS, Hart
@@ -46,10 +46,11 @@ class _Aside(Launch):
 class Process:
     """`is_in_main` says that the start-up code has run, and that the registers are as `main` would find them."""
 
-    def __init__(self, core: Core, image: Image, surroundings: Surroundings) -> None:
+    def __init__(self, core: Core, image: Image, surroundings: Surroundings, memory: GuestMemory | None = None) -> None:
         self.core = core
         self.image = image
-        self.memory = GuestMemory(core.launch)
+        self.memory = memory or GuestMemory(core.launch)
+        self.static_memory: list[loading.Mapping] = []
         self.heap = Heap(self)
         self.files = Files(surroundings)
         self.random = Random(0)
@@ -73,8 +74,12 @@ class Process:
         length = len(buffer.bytes[max(offset, 0) :][:most].tobytes().partition(b"\0")[0])
         return self.memory.read(address, length + 1, what)[:-1]
 
-    def start(self, arguments: Sequence[bytes], wants_main: bool) -> Hart:
+    def load(self, arguments: Sequence[bytes], wants_main: bool) -> None:
+        """Fill `static_memory`, and run the constructors of global objects."""
         self._aside(partial(self._load, arguments, wants_main))
+
+    def start(self, arguments: Sequence[bytes], wants_main: bool) -> Hart:
+        self.load(arguments, wants_main)
         if (journal := self.core.journal) is not None:
             for address, buffer in [*self._own.items(), *((address, each) for each, address in self._variables)]:
                 journal.space_of(buffer, address=address)
@@ -114,7 +119,8 @@ class Process:
 
     def _load(self, arguments: Sequence[bytes], wants_main: bool, core: Core) -> None:
         image, registers = self.image, self._registers
-        for buffer, address in loading.static_memory(image):
+        self.static_memory += loading.static_memory(image)
+        for buffer, address in self.static_memory:
             self.map(buffer, address)
             self._variables += loading.variables_in(image, buffer, address)
         for buffer, address in self._variables:
@@ -143,6 +149,10 @@ class Process:
                 hart.write(number, value)
         hart.state.set_frm(self._frm)
         hart.on_ecall = partial(answer, self)
+        self.add_hooks(hart)
+        return hart
+
+    def add_hooks(self, hart: Hart) -> None:
         symbols = self.image.symbols
         hooks = self.heap.hooks() | self._stoppers() | (strings.HOOKS if strings.ONLY_IN_GLIBC in symbols else {})
         # A program may bring an allocator of its own.
@@ -151,7 +161,6 @@ class Process:
                 hart.hooks[symbols[name]] = hook
         for each in loading.missing_names(self.image):
             hart.hooks[each.address] = partial(_refuse_missing, each.name)
-        return hart
 
     def _stoppers(self) -> dict[str, Callable[[Hart], None]]:
         def failed(register: int, hart: Hart) -> NoReturn:
@@ -180,19 +189,29 @@ def _refuse_missing(name: str, hart: Hart) -> NoReturn:
     hart.core.fail("unsupported", f"the program calls `{name}`, which no source or library defines", help)
 
 
-@contextmanager
-def new_process(name: str, image: Image, entry: int, surroundings: Surroundings) -> Iterator[Process]:
-    """For the kernel `name`, whose code starts at `entry`, on the running core."""
-    if running_core() is None:
-        help = f'give it to a machine: Machine("rvv").run(program["{name}"], ...)'
+def require_machine(name: str, kind: type[ArchitecturalState], site: Site) -> None:
+    """Refuse to start the kernel `name`, which begins at `site`, but from a machine that has this kind of core."""
+    core, machine = running_core(), f'Machine("{kind.example_chip}")'
+    if core is None:
+        help = f'give it to a machine: {machine}.run(program["{name}"], ...)'
         raise UsageError.here("bad-argument", f"the compiled function `{name}` was called outside a run", help)
-    state = current_state(VectorState, f"the compiled function `{name}`")
-    core = state.core
+    if (chip := core.launch.chip).isa != kind.isa:
+        message = f"the compiled function `{name}` belongs to {kind.isa}, but chip {chip.name} runs {chip.isa}"
+        help = f"run it on a chip such as {machine}; a source is AscendC if it includes kernel_operator.h"
+        core.fail("unsupported", message, help, site)
     caller: Any = user_frame(Core.execute.__code__)
     tools = __name__.partition(".")[0] + ".tools."
     if caller is not None and not caller.f_globals.get("__name__", "").startswith(tools):
         help = "give it to `machine.run` itself; functools.partial can fix some of its arguments"
         core.fail("unsupported", f"a Python kernel cannot call the compiled function `{name}`", help)
+
+
+@contextmanager
+def new_process(name: str, image: Image, entry: int, surroundings: Surroundings) -> Iterator[Process]:
+    """For the kernel `name`, whose code starts at `entry`, on the running core."""
+    require_machine(name, VectorState, image.site_at(entry))
+    state = current_state(VectorState, name)
+    core = state.core
     if (least := image.layout.least_vlen) > state.vlen:
         help = f"run it with VLEN {least} or more (for `check`, give --vlens), or build it with -march=rv64gcv"
         message = f"{image.name} is built for zvl{least}b, so its code counts on a VLEN of at least {least}"

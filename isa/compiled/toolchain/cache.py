@@ -51,13 +51,26 @@ def cached(key: object, make: Callable[[], Product]) -> Product:
     return product
 
 
+def stored_text(text: str) -> Path:
+    """A file that holds `text`, for a compiler to read. It is named by its contents, so a command that names it is a key."""
+    data = text.encode(errors="surrogateescape")
+    path = cache_folder() / f"{digest(data)}.text.build"
+    if not path.is_file():
+        _write_whole(path, data)
+    return path
+
+
 def _store(path: Path, product: Product) -> None:
+    header = json.dumps([digest(product.data), product.messages, product.watched])
+    _write_whole(path, header.encode() + b"\n" + product.data)
+
+
+def _write_whole(path: Path, data: bytes) -> None:
     """By renaming, so that a parallel build sees a whole entry or none."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    header = json.dumps([digest(product.data), product.messages, product.watched])
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "draft")
-        draft.write_bytes(header.encode() + b"\n" + product.data)
+        draft.write_bytes(data)
         draft.replace(path)
 
 

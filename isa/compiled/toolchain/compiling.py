@@ -20,6 +20,11 @@ def is_for_the_linker(flag: str) -> bool:
     return flag.startswith(_FOR_THE_LINKER)
 
 
+def header_folders(flags: Sequence[str]) -> list[str]:
+    named = ((_HEADER_FOLDER.match(flag), after) for flag, after in zip(flags, [*flags[1:], ""], strict=False))
+    return [match[1] or after for match, after in named if match]
+
+
 def compile_file(compiler: Compiler, path: str, flags: Sequence[str], addition: str = "") -> Product:
     """`addition` is compiled as if it stood at the end of the file."""
     language = language_of(path)
@@ -89,8 +94,7 @@ def _listed_files(listing: Path) -> list[str]:
 
 def _rivals(source: str, read: set[str], flags: Sequence[str]) -> set[str]:
     """Where a new header would be found before one that was read."""
-    named = ((_HEADER_FOLDER.match(flag), after) for flag, after in zip(flags, [*flags[1:], ""], strict=False))
-    folders = [os.path.dirname(source), *(match[1] or after for match, after in named if match)]
+    folders = [os.path.dirname(source), *header_folders(flags)]
     names = {os.path.basename(path) for path in read}
     names |= {os.path.relpath(path, each) for path in read for each in folders if each and path.startswith(each)}
     return {os.path.join(folder, name) for folder in folders for name in names}

@@ -27,14 +27,20 @@ class Recipe:
     def sources(self) -> list[str]:
         return [path for path in self.paths if language_of(path) and not is_elf(path)]
 
-    def make(self, additions: dict[str, str] | None = None) -> Image:
-        """`additions` is code to put at the end of some sources. Without it, warnings go to standard error."""
+    def check_inputs(self) -> None:
         for path in self.paths:
             _check_input(path)
+
+    def compiler_flags(self) -> tuple[str, ...]:
+        return self.flags
+
+    def make(self, additions: dict[str, str] | None = None) -> Image:
+        """`additions` is code to put at the end of some sources. Without it, warnings go to standard error."""
+        self.check_inputs()
         if self.sources != list(self.paths):
             return self._ready_made()
-        compiler = find_compiler(self.compiler, self.flags)
-        products = [compile_file(compiler, path, self.flags, (additions or {}).get(path, "")) for path in self.paths]
+        compiler, flags = find_compiler(self.compiler, self.flags), self.compiler_flags()
+        products = [compile_file(compiler, path, flags, (additions or {}).get(path, "")) for path in self.paths]
         products.append(link(compiler, [product.data for product in products], self.flags))
         for product in products:
             if product.messages and additions is None:
@@ -63,8 +69,6 @@ def _check_input(path: str) -> None:
     if not os.path.isfile(path):
         raise ValueError(f"{path} is not a file")
     suffix = Path(path).suffix.lower()
-    if suffix in (".asc", ".cce"):
-        raise ValueError(f"{path} is AscendC C++, which Lanescope cannot build yet; write the kernel in Python")
     if not language_of(path) and not is_elf(path):
-        expected = "" if suffix == ".elf" else ", nor named as a source is (.c, .cpp, .cc, .S, .s)"
+        expected = "" if suffix == ".elf" else ", nor named as a source is (.c, .cpp, .cc, .asc, .S, .s)"
         raise ValueError(f"{path} is not an ELF file{expected}")

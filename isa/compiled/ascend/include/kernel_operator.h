@@ -9,6 +9,4 @@
 #include "lanescope/calls.h"
 #include "lanescope/outputs.h"
 #include "lanescope/printing.h"
-#if __has_include("lanescope/tiling.h")
 #include "lanescope/tiling.h"
-#endif

@@ -1,0 +1,16 @@
+#ifndef LEAKY_RELU_TILING_H
+#define LEAKY_RELU_TILING_H
+
+#include "register/tilingdata_base.h"
+
+namespace optiling {
+BEGIN_TILING_DATA_DEF(LeakyReluTilingData)
+TILING_DATA_FIELD_DEF(uint32_t, length);
+TILING_DATA_FIELD_DEF(uint32_t, tileLength);
+TILING_DATA_FIELD_DEF(float, slope);
+END_TILING_DATA_DEF;
+
+REGISTER_TILING_DATA_CLASS(LeakyRelu, LeakyReluTilingData)
+}  // namespace optiling
+
+#endif

@@ -1,0 +1,68 @@
+"""How AscendC sources are compiled."""
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from ....emulator.chips.ascend import ARCHITECTURE_910B
+from ..image import Image
+from ..toolchain.cache import stored_text
+from ..toolchain.compilers import BuildError
+from ..toolchain.recipe import Recipe
+from .header import include_folders
+from .launch_syntax import rewrite_launches
+from .operator_project import OperatorProject, advice_on
+from .recognising import INCLUDE_FOLDER, user_files, without_comments
+
+# fmt: off
+_FLAGS = (
+    "-std=c++17", "-march=rv64gc_zfh_zba_zbb",
+    # Kernels pun types freely, and fill narrow fields from wide variables.
+    "-fno-strict-aliasing", "-Wno-c++11-narrowing",
+    "-ffp-contract=off", "-fno-math-errno",
+    # Each call stays on its own line, though another branch makes one like it, and is decoded only once.
+    "-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false",
+    "-mllvm", "-simplifycfg-hoist-common=false", "-fno-unroll-loops", "-fno-optimize-sibling-calls",
+)
+# fmt: on
+
+
+@frozen
+class AscendRecipe(Recipe):
+    project: OperatorProject
+    architecture: int = ARCHITECTURE_910B
+
+    def make(self, additions: dict[str, str] | None = None) -> Image:
+        try:
+            return super().make(additions)
+        except BuildError as error:
+            if advice := advice_on(str(error)):
+                raise BuildError(f"{error}\nhelp: {advice}") from None
+            raise
+
+    def compiler_flags(self) -> tuple[str, ...]:
+        folders, texts = include_folders(), user_files(self.paths, self.flags)
+        return (
+            *_FLAGS,
+            *_architecture_macros(self.architecture),
+            *(f"-I{each}" for each in folders),
+            # Debug information then tells our lines from the user's, wherever the cache is.
+            *(f"-fdebug-prefix-map={each}={INCLUDE_FOLDER}" for each in folders),
+            *("-include", "lanescope/qualifiers.h"),
+            *self.project.flags("\n".join(map(without_comments, texts.values())), self.flags),
+            *_rewritten_files(texts),
+            *self.flags,
+        )
+
+
+def _rewritten_files(texts: dict[str, str]) -> Iterator[str]:
+    """Has the compiler read each file that has a `<<<>>>` as plain C++, under the file's own name."""
+    for path, text in texts.items():
+        if "<<<" in text:
+            yield from ("-Xclang", "-remap-file", "-Xclang", f"{path};{stored_text(rewrite_launches(text))}")
+
+
+def _architecture_macros(architecture: int) -> list[str]:
+    family = architecture // 10
+    core = "__DAV_C220_VEC__" if architecture >= ARCHITECTURE_910B else "__DAV_M200__"
+    return [f"-D__NPU_ARCH__={architecture}", f"-D__CCE_AICORE__={family}", f"-D{core}"]
