@@ -4,7 +4,6 @@ from functools import cached_property, partial
 from typing import Any
 
 from ...emulator.core import current_state
-from ...emulator.polling import ScalarAccesses
 from ..numerics.fixed_unit import FixedRounding
 from ..numerics.rounding import Rounding
 from .arguments import MismatchError, converter, refuse_argument, refuse_count
@@ -87,7 +86,7 @@ class Intrinsic:
             if tracker is None and core.launch.marks.concern(touched.buffer):
                 tracker = self._tracker(step, args, operands)
 
-        work = (self._call, step.vl, sources, memory, core.launch.shared(ScalarAccesses).total)
+        work = (self._call, step.vl, sources, memory, state.scalar_accesses.total)
         if destination is None:
             return self._finish_without_vector(step, tracker, args, operands, active, result, work, details)
         previous = None if self._previous is None else values[self._previous]

@@ -8,6 +8,7 @@ import numpy as np
 from ...emulator.chips.rvv import RvvChip
 from ...emulator.core import ArchitecturalState, Core
 from ...emulator.findings import Finding
+from ...emulator.polling import ScalarAccesses
 from ...emulator.sites import Site
 from ...emulator.timing.rvv.intrinsics import IntrinsicCore
 from ...emulator.undefined import Origin
@@ -56,6 +57,7 @@ class VectorState(ArchitecturalState, FloatState):
         self.token = object()  # Marks this run's values without keeping the run alive.
         self.recent_gathers = deque[tuple[np.ndarray, np.ndarray, Site]](maxlen=8)
         self.recent_sums = deque[tuple[bytes, list[Term]]](maxlen=16)
+        self.scalar_accesses = core.launch.shared(ScalarAccesses)
         self.held_findings = Counter[Finding]()
         self._balanced = options.vl_rule == "balanced"
         self._agnostic = options.agnostic

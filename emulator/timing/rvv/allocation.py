@@ -130,16 +130,20 @@ class _Batch:
         for number, (operands, sources) in enumerate(self._uses, self._first):
             if self._spilled:
                 self._restore(sources, number)
-            reads = tuple([registers[value] for value in sources])
+            reads: tuple[int, ...] = ()
             before, released = self._held, []
+            for value in sources:
+                reads += (registers[value],)
             for value in sources:
                 if last[value] == number and value in registers:
                     released.append(registers.pop(value))
                     self._held -= groups.pop(value).size
             result, writes, needed = operands.result, (), before
             if result is not None and not operands.is_view:
-                needed = before + result.size if operands.apart else max(before, self._held + result.size)
-                if needed > REGISTERS:
+                needed = (before if operands.apart else self._held) + result.size
+                if needed < before:
+                    needed = before
+                elif needed > REGISTERS:
                     needed -= self._make_room(needed - REGISTERS, sources, number)
                 if operands.tied is not None and reads[operands.tied] in released:
                     released.remove(register := reads[operands.tied])

@@ -9,23 +9,27 @@ compiled code. All that is added here is an estimate:
 - Values are given registers by `allocation`, which adds spills and copies.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from attrs import frozen
 
-from ...events import Operation, Pending, Stretch, Timed
+from ...events import Operation, Pending, Schedule, Stretch, Timed
 from ..accounts import NO_ACCOUNT, Account
-from .allocation import Allocator, Operands, Upkeep
+from .allocation import REGISTERS, Allocator, Operands, Upkeep
 from .scoreboard import Scoreboard
-from .work import CONFIGURE, Demand, ScalarStep, ScalarWork, VectorWork
+from .work import CONFIGURE, SET_TYPE, Demand, ScalarStep, ScalarWork, VectorWork
 
 # The scalar registers of the imagined loop.
 _COUNT, _LENGTH, _RESULT, _TOTAL, _ADDRESS, _LOADED, _FIRST_POINTER = range(5, 12)
 _POINTERS = 16
+_SPILL_SLOT = 1 << 31  # Below every array.
 _LONGEST_STRETCH = 16
 _MOST_REMEMBERED = 10_000
+_WAITS = ("unit", "dependency")
+_new = tuple.__new__  # Twice as quick as a named tuple's own.
 
 
 @frozen(eq=False)
@@ -79,6 +83,7 @@ def _loads(count: int) -> Pending:
 
 
 _SET_LENGTH, _ACCESS, _MOVE = Operation("vsetvli", "scalar"), Operation("spill", "memory"), Operation("vmv", "vector")
+_RETYPE = _event(_SET_LENGTH, VectorWork(SET_TYPE, 0, (), ()))
 _RECONFIGURE = _event(_SET_LENGTH, VectorWork(CONFIGURE, 0, (_LENGTH,), ()))
 _RECONFIGURE_BY_RESULT = _event(_SET_LENGTH, VectorWork(CONFIGURE, 0, (_RESULT,), ()))
 # A spill slot lies a multiple of vlenb into the frame: read vlenb, scale it, add sp, add the rest of the frame.
@@ -118,6 +123,8 @@ class IntrinsicCore:
             # The compiled model keeps one object for each distinct outcome, so identities make a quick key.
             if first == own:
                 key = (id(account), live)
+            elif first + 1 == own and timed[first][2] is NO_ACCOUNT:
+                key = (id(account), live, id(timed[first][1]))
             else:
                 added = [each[1] if each[2] is NO_ACCOUNT else each[2] for each in timed[first:own]]
                 key = (id(account), live, spills_from - first, *map(id, added))
@@ -156,11 +163,16 @@ class IntrinsicCore:
                 stretches, rest = divmod(accesses - self._accesses, _LONGEST_STRETCH)
                 code += [_loads(_LONGEST_STRETCH)] * stretches + [_loads(rest)] * (rest > 0)
                 self._accesses = accesses
+                if _LOADED not in addresses:  # Loads are hoisted together, so only the first of a pass is waited for.
+                    addresses.add(_LOADED)
+                    reads += (_LOADED,)
             if role == "configure":
                 # The compiler picks whichever SEW suits the next instruction.
                 vl_now, sew_now, ratio_now, reads, writes = vl, 0, call.ratio, (_COUNT,), (_LENGTH,)
             elif call.ratio and (vl != vl_now or call.ratio != ratio_now or (sew_now and call.sew not in (0, sew_now))):
-                code.append(_RECONFIGURE_BY_RESULT if self._has_result and vl != vl_now else _RECONFIGURE)
+                keeps_vl = vl == 1 or (vl, call.ratio) == (vl_now, ratio_now)  # Or has it as a constant.
+                by_result = self._has_result and vl != vl_now
+                code.append(_RETYPE if keeps_vl else _RECONFIGURE_BY_RESULT if by_result else _RECONFIGURE)
                 vl_now, sew_now, ratio_now = vl, call.sew, call.ratio
             elif call.sew:
                 sew_now = call.sew
@@ -173,18 +185,47 @@ class IntrinsicCore:
             spills_from = len(code)
             for each in upkeep:
                 code += self._instructions_for(each)
+                spills_from += each.kind == "copy" and spills_from == len(code) - 1
             if call.demand is None:
                 marks.append((0, 0, None, live))
                 continue
             marks.append((first, spills_from, len(code), live))
-            code.append((operation, 0, "", VectorWork(call.demand, vl, reads, writes, memory), (), None))
+            code.append((operation, 0, "", _new(VectorWork, (call.demand, vl, reads, writes, memory)), (), None))
         self._number, self._vtype = number, (vl_now, sew_now, ratio_now)
         return code, marks
 
     def _instructions_for(self, upkeep: Upkeep) -> list[Pending]:
-        work = VectorWork(upkeep.demand, self._vlen // upkeep.demand.ratio, upkeep.reads, upkeep.writes)
-        return [_event(_MOVE, work)] if upkeep.kind == "copy" else [_FIND_SLOT, _event(_ACCESS, work)]
+        size = self._vlen // upkeep.demand.ratio
+        work = VectorWork(upkeep.demand, size, upkeep.reads, upkeep.writes)
+        if upkeep.kind == "copy":
+            return [_event(_MOVE, work)]
+        return [_FIND_SLOT, _event(_ACCESS, work._replace(memory=(_SPILL_SLOT, _SPILL_SLOT + size)))]
 
 
 def _with_added(account: Account, live: int, loop: Sequence[Timed], spills: Sequence[Timed]) -> Account:
-    return account._replace(live_registers=live)
+    """An instruction's account, with the time of those that were put before it."""
+    stalls = Counter[str]()
+    for each in _accounts(loop):
+        stalls["loop"] += min(each.busy, 1)
+        for cause, lost in each.stalls:
+            stalls[cause if cause in _WAITS else "loop"] += lost
+    waits = Counter[str]()
+    for each in (*_accounts(spills), account):
+        for cause, lost in each.stalls:
+            (waits if cause in _WAITS else stalls)[cause] += lost
+    # A wait counts as the spills' doing for as long as they keep a unit busy.
+    for each in _accounts(spills):
+        stalls["spill"] += min(each.busy, 1)
+        owed = max(0, each.busy - 1)
+        for cause, lost in waits.items():
+            blamed = min(lost, owed)
+            waits[cause], stalls["spill"], owed = lost - blamed, stalls["spill"] + blamed, owed - blamed
+    advice = f"lower LMUL or keep fewer vectors: {live} registers are live, of {REGISTERS}" if spills else ""
+    return account._replace(
+        stalls=tuple((stalls + waits).items()), live_registers=live, advice=advice or account.advice
+    )
+
+
+def _accounts(timed: Sequence[Timed]) -> Iterator[Account]:
+    for _, end, account in timed:
+        yield from (each[2] for each in end.times) if isinstance(end, Schedule) else [account]
