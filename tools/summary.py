@@ -45,14 +45,17 @@ def outcome_facts(outcome: Outcome) -> dict[str, Any]:
     return facts | ({"exit_status": outcome.runs[0].result} if outcome.is_program else {})
 
 
+def machine_of(chip: str, options: dict[str, int | str]) -> str:
+    settings = [f"VLEN {options['vlen']}"] if "vlen" in options else []
+    if options.get("blocks", 1) != 1:
+        settings.append(f"{options['blocks']} blocks")
+    return f"{chip} ({', '.join(settings)})" if settings else chip
+
+
 def say_headline(run: Run) -> None:
-    settings = [f"VLEN {run.options['vlen']}"] if "vlen" in run.options else []
-    if run.options.get("blocks", 1) != 1:
-        settings.append(f"{run.options['blocks']} blocks")
-    machine = f"{run.chip} ({', '.join(settings)})" if settings else run.chip
     cost = ", ".join([tally(run.instructions, "instruction"), tally(run.cycles, "cycle")])
     verdict = tally(len(run.findings), "finding") if run.findings else "no findings"
-    say(f"{run.kernel} on {machine}: {cost}, {verdict}", "bold")
+    say(f"{run.kernel} on {machine_of(run.chip, run.options)}: {cost}, {verdict}", "bold")
     say_caveats([run.caveat])
 
 

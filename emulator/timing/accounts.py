@@ -7,7 +7,7 @@ CAUSES = {
     "dependency": "waiting for an earlier instruction's result",
     "unit": "waiting for a busy unit",
     "branch": "a taken or mispredicted branch",
-    "cache-miss": "data that is not in the first-level cache",
+    "cache-miss": "data that is not in the nearest cache",
     "misaligned": "an access that does not start on a boundary",
     "loop": "the scalar work of a Python kernel's loop (estimated)",
     "spill": "saving and restoring registers (estimated)",

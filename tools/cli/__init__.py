@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from . import debug, learn, reference, running, view
+from . import debug, learn, profile, reference, running, view
 
 app = typer.Typer(
     add_completion=False,
@@ -24,7 +24,7 @@ _TAKES_TARGET = {"ignore_unknown_options": True}
 
 app.command()(reference.demo)
 app.command("list")(reference.list_)
-for _command in (running.run, running.trace, running.check, debug.debug, view.view):
+for _command in (running.run, running.trace, profile.profile, running.check, debug.debug, view.view):
     app.command(context_settings=_TAKES_TARGET)(_command)
 app.command()(reference.explain)
 app.command()(learn.learn)

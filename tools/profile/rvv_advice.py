@@ -1,0 +1,192 @@
+"""What holds an RVV kernel up."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from .adviser import SATURATED, Adviser, Tip, at, percent, tip
+from .groups import Group, Timeline, lane_use, totals
+from .registers import REGISTERS, is_compiled, lmul_of
+from .report import Advice, Registers
+
+_FEWEST_PASSES = 4
+_REDUCTION = re.compile(r"vf?w?red")
+# Instructions that cost many times what a plain one does: their names, the kind of advice, and what to do.
+_DEAR = (
+    (r"vfr?div", "avoid-division", "where the divisor repeats, multiply by its reciprocal"),
+    (r"v(div|rem)", "avoid-division", "where the divisor repeats, multiply and shift"),
+    (r"vfw?redosum", "unordered-sum", "if the order of additions may change, use the unordered sum"),
+    (r"v[ls](se\d|sseg|[ou]x)", "unit-stride", "lay the data out so that neighbouring lanes are neighbours in memory"),
+)
+
+
+class RvvAdviser(Adviser):
+    def __init__(self, timeline: Timeline, registers: Registers | None) -> None:
+        super().__init__(timeline)
+        self._registers = registers
+        self._vectors = [each for each in timeline.groups if each.pipe != "scalar"]
+        self._idle = 1 - max(self.busy("vector"), self.busy("memory"))
+
+    def tips(self) -> Iterator[Tip]:
+        yield from self._memory()
+        if (scalar := self._scalar_code()) is not None:
+            yield scalar
+        if self._vectors:
+            yield from self._too_wide()
+            yield from self._dear_instructions()
+            if self._passes >= _FEWEST_PASSES and not (scalar and scalar.gain > SATURATED):
+                yield from self._idle_pipes()
+
+    def limit(self) -> Tip:
+        timeline = self.timeline
+        pipe = max(("vector", "memory"), key=self.busy)
+        own = [each for each in timeline.groups if each.pipe == pipe] or timeline.groups
+        if self.busy(pipe) >= SATURATED or self._passes >= _FEWEST_PASSES:
+            worst = timeline.worst(lambda each: each.busy, own)
+            problem = f"the {pipe} pipe is busy for {percent(self.busy(pipe))} of the run, most of all {at(worst)}"
+            if pipe == "memory":
+                return tip(
+                    0,
+                    "memory-bound",
+                    problem,
+                    "to go faster, move fewer bytes: fuse loops or use a narrower type",
+                    worst,
+                )
+            return tip(0, "compute-bound", problem, "to go faster, do less arithmetic or use a narrower type", worst)
+        problem = "no loop runs for long enough to settle, so the time goes on filling the pipes"
+        return tip(0, "short-run", problem, "profile a larger input")
+
+    @cached_property
+    def _hottest(self) -> Group:
+        return self.timeline.worst(lambda each: each.cycles, self._vectors)
+
+    @cached_property
+    def _passes(self) -> int:
+        return self._times_run(self._hottest) if self._vectors else 0
+
+    def _times_run(self, group: Group) -> int:
+        return sum(each.times for each in self._vectors if (each.site, each.name) == (group.site, group.name))
+
+    @cached_property
+    def _loop(self) -> list[Group]:
+        """The vector instructions that matter: those of lines that take some of the time."""
+        lines = totals(self._vectors, lambda each: each.site, lambda each: each.cycles)
+        return [each for each in self._vectors if lines[each.site] >= lines[self._hottest.site] / 10]
+
+    @cached_property
+    def _lmul(self) -> float:
+        return max(map(lmul_of, self._loop))
+
+    @cached_property
+    def _has_more_strips(self) -> bool:
+        """Whether the hot loop fills its registers and has elements left over, which longer registers would take."""
+        vlen, sized = self.timeline.run.options["vlen"], [each for each in self._loop if each.account.lanes]
+        bits = sum(each.times * each.account.lanes * _sew_of(each) for each in sized)
+        if not isinstance(vlen, int) or bits < 0.75 * vlen * sum(each.times * lmul_of(each) for each in sized):
+            return False
+        # Compiled code does not record what it asked for, nor does a kernel that asks for VLMAX.
+        requests = [each for each in self.timeline.leading_to(self._hottest) if "avl" in each.operands]
+        return 2 * sum(each.operands["avl"] != str(each.config.get("vl")) for each in requests) >= len(requests)
+
+    def _memory(self) -> Iterator[Tip]:
+        timeline = self.timeline
+        if (share := timeline.stalled("cache-miss")) >= 0.25:
+            worst = timeline.worst(lambda each: each.stalled("cache-miss"))
+            problem = f"cache misses cost {percent(share)} of the run, most of all {at(worst)}"
+            remedy = (
+                "if the data is used more than once, work in blocks that fit the cache; if not, use a narrower type"
+            )
+            yield tip(share, "block-for-cache", problem, remedy, worst)
+        if share := timeline.stalled("misaligned"):
+            worst = timeline.worst(lambda each: each.stalled("misaligned"))
+            problem = f"misaligned accesses cost {percent(share)} of the run, most of all {at(worst)}"
+            yield tip(share, "align", problem, worst.account.advice or "start each access on a boundary", worst)
+
+    def _scalar_code(self) -> Tip | None:
+        """Lines that run no vector instruction at all. A vector loop's own scalar work is not among them."""
+        timeline = self.timeline
+        if not is_compiled(timeline):
+            return None
+        vector_work = sum(each.times for each in self._vectors)
+        scalars = [each for each in timeline.groups if each.pipe == "scalar"]
+        share = timeline.share(lambda each: each.cycles, scalars)
+        if share < 0.5 or sum(each.times for each in scalars) < 8 * vector_work:
+            return None
+        worst = timeline.worst(lambda each: each.cycles, scalars)
+        problem = f"scalar instructions take {percent(share)} of the run, most of all {at(worst)}"
+        if not worst.site.source:
+            remedy = "that is library code, such as start-up and printing, so give the kernel more to do"
+            return tip(share, "library-code", problem, remedy, worst)
+        return tip(share, "vectorise", problem, "vectorise that work, or take it out of the inner loop", worst)
+
+    def _too_wide(self) -> Iterator[Tip]:
+        timeline, registers, lmul = self.timeline, self._registers, self._lmul
+        if registers and registers.spill_cycles:
+            share = registers.spill_cycles / timeline.total
+            need = f"{registers.live} of {REGISTERS} vector registers are needed at once, so " * (
+                registers.spills is None
+            )
+            problem = f"{need}likely spills cost {percent(share)} of the run"
+            remedy = "lower LMUL, or keep fewer vectors alive" if lmul > 1 else "keep fewer vectors alive"
+            yield Tip(2 * share, Advice("lower-lmul", problem, remedy, registers.file, registers.line))
+        used = lane_use(self._loop)
+        if used is not None and used <= 0.55:
+            problem = f"the hottest instructions use only {percent(used)} of the lanes that they pay for"
+            gain = (1 - used) * max(1 - self._idle, 0.25)
+            if lmul > 1:
+                yield tip(gain, "lower-lmul", problem, "lower LMUL", self._hottest)
+            elif self._passes >= _FEWEST_PASSES:
+                remedy = "vectorise along a longer axis, or take several rows at once"
+                yield tip(gain, "longer-vectors", problem, remedy, self._hottest)
+        if gathers := [each for each in self._vectors if each.name.startswith("vrgather") and lmul_of(each) > 1]:
+            share, worst = (
+                timeline.share(lambda each: each.busy, gathers),
+                timeline.worst(lambda each: each.busy, gathers),
+            )
+            problem = f"{worst.name} {at(worst)} takes {percent(share)} of the run, as each lane may read any other"
+            if share > 0.5:
+                yield tip(share / 2, "lower-lmul", problem, "lower LMUL, if the indexes allow", worst)
+
+    def _dear_instructions(self) -> Iterator[Tip]:
+        timeline = self.timeline
+        for pattern, kind, remedy in _DEAR:
+            if dear := [each for each in self._vectors if re.match(pattern, each.name)]:
+                share, worst = timeline.share(_own_cycles, dear), timeline.worst(_own_cycles, dear)
+                if share >= 0.3:
+                    yield tip(share, kind, f"{worst.name} {at(worst)} takes {percent(share)} of the run", remedy, worst)
+        if reductions := [each for each in self._vectors if _REDUCTION.match(each.name)]:
+            share, worst = timeline.share(_own_cycles, reductions), timeline.worst(_own_cycles, reductions)
+            in_every_pass = self._times_run(worst) >= max(_FEWEST_PASSES, self._passes / 2)
+            if share >= 0.3 and in_every_pass and self._has_more_strips:
+                problem = f"{worst.name} {at(worst)} runs for every strip, and takes {percent(share)} of the run"
+                remedy = "accumulate in a vector, and reduce once after the loop"
+                yield tip(share, "reduce-once", problem, remedy, worst)
+
+    def _idle_pipes(self) -> Iterator[Tip]:
+        timeline, registers = self.timeline, self._registers
+        gain = self._idle - timeline.stalled("cache-miss")
+        if gain < 0.2 or registers is None or registers.spill_cycles:
+            return
+        if self._lmul < 8 and 2 * registers.live < REGISTERS and self._has_more_strips:
+            idle = f"neither the vector nor the memory pipe is busy for more than {percent(1 - self._idle)} of the run"
+            problem = f"at LMUL {_spelled(self._lmul)} each instruction does so little that {idle}"
+            remedy = "raise LMUL" + ", if the loop has more elements to take" * is_compiled(timeline)
+            yield tip(gain, "raise-lmul", problem, remedy, self._hottest)
+        if (share := timeline.stalled("dependency")) >= 0.25:
+            worst = timeline.worst(lambda each: each.stalled("dependency"))
+            problem = f"instructions wait for earlier results for {percent(share)} of the run, most of all {at(worst)}"
+            remedy = "unroll the loop and interleave its passes, each with an accumulator of its own if it has one"
+            yield tip(0.9 * min(share, gain), "unroll", problem, remedy, worst)
+
+
+def _own_cycles(group: Group) -> float:
+    return max(group.cycles - group.delay - group.stalled("cache-miss"), 0)
+
+
+def _sew_of(group: Group) -> int:
+    sew = group.operation.settings.get("sew")
+    return sew if isinstance(sew, int) else 0
+
+
+def _spelled(lmul: float) -> str:
+    return f"{lmul:g}" if lmul >= 1 else f"1/{1 / lmul:g}"
