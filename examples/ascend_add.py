@@ -19,8 +19,9 @@ def add(x, y, z, buffers):
     pipe = asc.TPipe()
     x_queue, y_queue = asc.TQue(asc.TPosition.VECIN, 1), asc.TQue(asc.TPosition.VECIN, 1)
     z_queue = asc.TQue(asc.TPosition.VECOUT, 1)
-    for queue in (x_queue, y_queue, z_queue):
-        pipe.InitBuffer(queue, buffers, TILE * 2)
+    pipe.InitBuffer(x_queue, buffers, TILE * 2)
+    pipe.InitBuffer(y_queue, buffers, TILE * 2)
+    pipe.InitBuffer(z_queue, buffers, TILE * 2)
 
     for offset in range(0, TILES * TILE, TILE):
         for queue, source in ((x_queue, x_gm), (y_queue, y_gm)):
