@@ -35,7 +35,7 @@ def _rounds(launch: Launch) -> dict[tuple[int, int], _Round]:
 
 
 class GroupBarrier:
-    """`waitSizeIn` blocks wait for `arriveSizeIn` others. The workspace is 512 zeroed bytes for each of the larger group.
+    """`waitSizeIn` blocks wait for `arriveSizeIn` others. Each of the larger group needs 512 zeroed bytes.
 
     Inferred: Arrive never waits, and it orders the copies out that came before it, and nothing else.
     """

@@ -1,19 +1,20 @@
 """The numbers by which C++ values refer to Python objects. Memory stays flat however many are made."""
 
 from collections import OrderedDict
-from typing import Any
+from typing import Any, NoReturn
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from ....emulator.core import fail
-from .dispatch import Bridge
+from ....emulator.core import current_state, fail
+from ...ascendc.core.state import VectorCore
 
+OBJECT_TAG = 0x4C53 << 48  # Is added to a queue's number, so that no stray integer passes for one.
 _RECENT = 4096
 
 
 class Handles:
     """An object is found for as long as anything holds it. This holds the latest few, and one for each address."""
 
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, state: VectorCore) -> None:
         self._count = 0
         self._objects = WeakValueDictionary[int, Any]()
         self._numbers = WeakKeyDictionary[Any, int]()
@@ -29,12 +30,13 @@ class Handles:
                 self._recent.popitem(last=False)
         return number
 
-    def find(self, number: int, what: str) -> Any:
-        """None if the object is gone."""
-        if not 0 < number <= self._count:
-            help = "look for a write past the end of an array, or an object that is used after its function returned"
-            fail("bad-argument", f"{what} was never constructed, or has been overwritten", help)
-        return self._recent.get(number) or self._objects.get(number)
+    def has_given(self, number: int) -> bool:
+        return 0 < number <= self._count
+
+    def find(self, number: int) -> Any:
+        """None if the object is gone, or never was."""
+        found = self._recent.get(number)
+        return self._objects.get(number) if found is None else found
 
     def hold(self, thing: Any, address: int) -> None:
         """Keep `thing` until another C++ object is made at `address`."""
@@ -42,3 +44,12 @@ class Handles:
 
     def address_of(self, thing: Any) -> int:
         return next((address for address, each in self._by_address.items() if each is thing), 0)
+
+
+def core_handles() -> Handles:
+    return current_state(VectorCore, "an AscendC class").part(Handles)
+
+
+def refuse_corrupt(what: str) -> NoReturn:
+    help = "look for a write past the end of an array, or an object that is used after its function returned"
+    fail("bad-argument", f"{what} was never constructed, or has been overwritten", help)

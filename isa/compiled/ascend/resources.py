@@ -6,7 +6,7 @@ from typing import Any
 from ....emulator.core import fail
 from ... import ascendc
 from .dispatch import Bridge, function
-from .handles import Handles
+from .handles import OBJECT_TAG, core_handles, refuse_corrupt
 from .own_pools import OwnPool
 from .wire import Code, Codec, codec
 
@@ -15,27 +15,30 @@ _WHAT = "the pipe, queue, buffer or pool"
 
 @codec("object")
 def _object(bridge: Bridge, code: Code) -> Codec:
-    handles = bridge.part(Handles)
+    handles = core_handles()
 
     def decode(words: Sequence[int], at: int) -> Any:
-        found = handles.find(words[at], _WHAT)
+        number = words[at] - OBJECT_TAG
+        if not handles.has_given(number):
+            refuse_corrupt(_WHAT)
+        found = handles.find(number)
         if found is None:
             fail("bad-argument", f"{_WHAT} is a copy of one that is gone", "pass it by reference")
         return found
 
-    return Codec(decode, lambda thing: (handles.number_of(thing),))
+    return Codec(decode, lambda thing: (OBJECT_TAG + handles.number_of(thing),))
 
 
 @function("make")
 def _make(bridge: Bridge, kind: str, address: int, *arguments: Any) -> Any:
     made = (OwnPool if kind == "OwnPool" else getattr(ascendc, kind))(*arguments)
-    bridge.part(Handles).hold(made, address)
+    core_handles().hold(made, address)
     return made
 
 
 @function("GetTPipePtr")
 def _pipe_address(bridge: Bridge) -> int:
-    return bridge.part(Handles).address_of(ascendc.GetTPipePtr())
+    return core_handles().address_of(ascendc.GetTPipePtr())
 
 
 @function("~TPipe")

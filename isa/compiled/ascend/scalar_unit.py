@@ -1,5 +1,6 @@
 """The scalar unit of an Ascend core, for which a RISC-V hart with no vector unit stands in."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ....emulator.core import BATCH, Core
@@ -10,6 +11,7 @@ from ..hart import Hart
 from ..image import Image
 from ..scalar.blocks import DecodedCode, Step
 from ..scalar.registers import SP
+from . import loops
 from .kernel_memory import KernelMemory
 from .variables import KernelVariables
 
@@ -27,6 +29,15 @@ class ScalarUnit(Hart):
 
     def shows(self, pc: int) -> bool:
         return self.image.debug.is_users_own(pc) or not self.image.debug.functions
+
+    def is_in_while_loop(self) -> bool:
+        return self._holds_for_a_caller(loops.is_in_while_loop)
+
+    def decides_a_while_loop(self) -> bool:
+        return self._holds_for_a_caller(loops.may_end_its_loop)
+
+    def _holds_for_a_caller(self, test: Callable[[str, int], bool]) -> bool:
+        return any(test(self.image.debug.sources.text_of(site.file), site.line) for _, site in self.call_stack())
 
     def _emit_if_shown(self, stretch: Stretch, work: Any) -> None:
         if stretch.steps:

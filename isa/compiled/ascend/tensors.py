@@ -5,16 +5,18 @@ C++ copies a tensor by value, so all that Python knows of one travels in its wor
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ....emulator.core import current_state, fail
 from ....emulator.memory import Buffer
 from ....emulator.pointers import as_pointer
 from ...ascendc.core.state import VectorCore
-from ...ascendc.core.storage import Allocation, Tensor, address_of, element_bits
+from ...ascendc.core.storage import Allocation, AnyTensor, Tensor, address_of, element_bits
 from ...ascendc.operands.enums import TPosition
 from ...ascendc.operands.shape_info import K_MAX_DIM, DataFormat, ShapeInfo
-from ...ascendc.operands.tensors import GlobalTensor, LocalTensor
+from ...ascendc.operands.tensors import VECTOR_POSITIONS, GlobalTensor, LocalTensor
 from .dispatch import Bridge, function
-from .handles import Handles
+from .handles import Handles, refuse_corrupt
 from .kernel_memory import UB_WINDOW, KernelMemory
 from .wire import Code, Codec, codec
 
@@ -23,6 +25,7 @@ _HANDLE_SHIFT, _POSITION_SHIFT, _HINT_SHIFT = 34, 30, 28
 _LEASE_MASK = (1 << _HINT_SHIFT) - 1
 _HINTS = (False, False), (False, True), (True, False), (True, True)
 _NO_END = 1 << 63
+TENSOR_WORDS = 4
 
 
 def _signed(word: int) -> int:
@@ -44,59 +47,65 @@ def _shape_info(bridge: Bridge, code: Code) -> Codec:
     return Codec(decode, _shape_words)
 
 
-class _Shapes:
-    """Each distinct shape that a tensor has been labelled with is kept once."""
+class Tensors:
+    """Turns one core's tensors into words and back. Each distinct shape that they are labelled with is kept once."""
 
-    def __init__(self, bridge: Bridge) -> None:
-        self._numbers: dict[tuple[int, ...], int] = {}
-        self.by_number: dict[int, ShapeInfo] = {}
+    def __init__(self, state: VectorCore) -> None:
+        self._state = state
+        self._handles = state.part(Handles)
+        self._shape_numbers: dict[tuple[int, ...], int] = {}
+        self._shapes: dict[int, ShapeInfo] = {}
 
-    def number_of(self, info: ShapeInfo) -> int:
-        number = self._numbers.setdefault(_shape_words(info), len(self._numbers) + 1)
-        self.by_number[number] = info
-        return number
+    def encode(self, tensor: Tensor) -> Sequence[int]:
+        home, word, shape = tensor._home, _HINTS.index(tensor._uncached) << _HINT_SHIFT, 0
+        if home is not None:
+            word |= self._handles.number_of(home) << _HANDLE_SHIFT
+        if isinstance(home, Allocation):
+            word |= TPosition[home.position] << _POSITION_SHIFT | tensor._lease & _LEASE_MASK
+        if tensor._shape is not None:
+            shape = self._shape_numbers.setdefault(_shape_words(tensor._shape), len(self._shapes) + 1)
+            self._shapes[shape] = tensor._shape
+        return word, shape, tensor._offset, _NO_END if tensor._end is None else tensor._end
+
+    def decode(self, kind: type[AnyTensor], dtype: np.dtype, words: Sequence[int]) -> AnyTensor | None:
+        """None for words that no tensor ever had."""
+        word, shape, start, end = words
+        if number := word >> _HANDLE_SHIFT:
+            tensor = kind._at(
+                dtype, self._handles.find(number), _signed(start), None if end == _NO_END else _signed(end)
+            )
+            if tensor._home is None and kind is LocalTensor and self._handles.has_given(number):
+                tensor._home = self._stand_in(tensor, word >> _POSITION_SHIFT & 0xF)
+            if not isinstance(tensor._home, Allocation if kind is LocalTensor else Buffer):
+                return None
+            tensor._lease = word & _LEASE_MASK
+        elif word & _LEASE_MASK:
+            return None
+        else:
+            tensor = kind._at(dtype, None, 0, 0 if kind is LocalTensor else None)
+        tensor._shape, tensor._uncached = self._shapes.get(shape), _HINTS[word >> _HINT_SHIFT & 3]
+        return tensor
+
+    def _stand_in(self, tensor: Tensor, position: int) -> Allocation | None:
+        """For a static tensor whose place thousands of later ones have taken. It has lost only its name."""
+        if position not in VECTOR_POSITIONS:
+            return None
+        start = address_of(tensor)
+        home = Allocation(self._state, f"ub@{start}", start, max((tensor._end or 0) - start, 0))
+        home.position = TPosition(position).name
+        return home
 
 
 @codec("LocalTensor", "GlobalTensor")
 def _tensor(bridge: Bridge, code: Code) -> Codec:
-    kind, home_kind = (LocalTensor, Allocation) if code.name == "LocalTensor" else (GlobalTensor, Buffer)
-    dtype, handles, shapes, what = code.element, bridge.part(Handles), bridge.part(_Shapes), f"the {code.name}"
+    kind, dtype = LocalTensor if code.name == "LocalTensor" else GlobalTensor, code.element
+    tensors = current_state(VectorCore, code.name).part(Tensors)
 
     def decode(words: Sequence[int], at: int) -> Tensor:
-        word, shape, start, end = words[at : at + 4]
-        if number := word >> _HANDLE_SHIFT:
-            tensor = object.__new__(kind)
-            tensor.dtype, tensor._offset, tensor._lease = dtype, _signed(start), word & _LEASE_MASK
-            tensor._home, tensor._end = handles.find(number, what), None if end == _NO_END else _signed(end)
-            if tensor._home is None and kind is LocalTensor:
-                tensor._home = _stand_in(tensor, word >> _POSITION_SHIFT & 0xF)
-            if not isinstance(tensor._home, home_kind):
-                fail("bad-argument", f"{what} has been overwritten", "look for a write past the end of an array")
-        else:
-            tensor = kind(dtype)
-        tensor._shape, tensor._uncached = shapes.by_number.get(shape), _HINTS[word >> _HINT_SHIFT & 3]
-        return tensor
+        tensor = tensors.decode(kind, dtype, words[at : at + TENSOR_WORDS])
+        return refuse_corrupt(f"the {code.name}") if tensor is None else tensor
 
-    def encode(tensor: Tensor) -> Sequence[int]:
-        home, word = tensor._home, _HINTS.index(tensor._uncached) << _HINT_SHIFT
-        if home is not None:
-            word |= handles.number_of(home) << _HANDLE_SHIFT
-        if isinstance(home, Allocation):
-            word |= TPosition[home.position] << _POSITION_SHIFT | tensor._lease & _LEASE_MASK
-        shape = 0 if tensor._shape is None else shapes.number_of(tensor._shape)
-        return word, shape, tensor._offset, _NO_END if tensor._end is None else tensor._end
-
-    return Codec(decode, encode)
-
-
-def _stand_in(tensor: Tensor, position: int) -> Allocation | None:
-    """For a static tensor whose place many later ones have taken. It has lost only its name."""
-    start, end = address_of(tensor), tensor._end or 0
-    if position not in (TPosition.VECIN, TPosition.VECOUT, TPosition.VECCALC):
-        return None
-    home = Allocation(current_state(VectorCore, "LocalTensor"), f"ub@{start}", start, max(end - start, 0))
-    home.position = TPosition(position).name
-    return home
+    return Codec(decode, tensors.encode)
 
 
 @function("LocalTensor.GetPhyAddr")

@@ -24,6 +24,21 @@ constexpr auto max(const T& src0, const U& src1) {
     return src0 > src1 ? src0 : src1;
 }
 
+template <class T>
+constexpr T abs(const T src) {
+    return src == 0 ? T(0) : src < 0 ? T(-src) : src;
+}
+
+template <class T>
+constexpr T sqrt(const T src) {
+    if constexpr (!is_integral_v<T>) return __builtin_sqrtf(src);
+    else {
+        // A double holds the root to within one.
+        uint64_t root = __builtin_sqrt(src < 0 ? 0.0 : double(src));
+        return root - (root * root > uint64_t(src)) + ((root + 1) * (root + 1) <= uint64_t(src));
+    }
+}
+
 }  // namespace Std
 
 }  // namespace AscendC

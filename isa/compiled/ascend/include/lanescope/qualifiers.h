@@ -5,8 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// Kernels are found by their section.
-#define __global__ __attribute__((used, section(".kernels")))
+// Kernels are found by their section, and a launch is caught as a call. In a build for the host alone, a kernel may
+// seem empty, and the call must stay all the same.
+#ifdef __NPU_ARCH__
+#define __global__ __attribute__((used, noinline, section(".kernels")))
+#else
+#define __global__ __attribute__((used, noinline, optnone, section(".kernels")))
+#endif
 
 // Where a function runs. Host and device share one instruction set here.
 #define __aicore__

@@ -67,6 +67,7 @@ class Elements {
     }
 
     Extent extent_;
+    PrimType* element_[0] = {};  // It takes no room, and tells the debugger the type. See variables.py.
 
   protected:
     LANESCOPE_INLINE Kind<T>& self() { return static_cast<Kind<T>&>(*this); }
@@ -148,6 +149,9 @@ class GlobalTensor : public lanescope::Elements<GlobalTensor, T, uint64_t> {
     LANESCOPE_INLINE void SetL2CacheHint(CacheMode mode) {
         lanescope::call("GlobalTensor.SetL2CacheHint rwMode", lanescope::changed(*this), mode, rwMode);
     }
+
+  private:
+    char is_global_[0] = {};  // For the debugger.
 };
 
 }  // namespace AscendC
