@@ -68,4 +68,12 @@ def announce_call(call: Call) -> None:
 
 def announce(run: Run) -> None:
     for capture in _captures:
-        capture.runs.append(run)
+        capture.runs += _parts_of(run)
+
+
+def _parts_of(run: Run) -> list[Run]:
+    """A program's launches, and then its host code if that has findings of its own."""
+    if not run.launches:
+        return [run]
+    own = run.findings[sum(len(each.findings) for each in run.launches) :]
+    return [*run.launches, *([evolve(run, findings=own, cycles=0, instructions=0, launches=())] if own else [])]

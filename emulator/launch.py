@@ -20,6 +20,7 @@ from .undefined import MemoryMarks
 
 if TYPE_CHECKING:
     from .access_log import AccessLog
+    from .run import Run
 
 T = TypeVar("T")
 
@@ -73,6 +74,8 @@ class Launch:
         self.marks = MemoryMarks()
         self.access_log: AccessLog | None = None
         self.block_count_was_read = False
+        self.is_host = False  # The run is a program's host code, and its kernels' runs are its `launches`.
+        self.launches: list[Run] = []
         self.recording = Recording()
         self.recording.sites.append(UNKNOWN_SITE)
         self.recording.peaks, self.recording.cores = chip.peaks(options.vlen, self.resident), chip.cores

@@ -137,8 +137,13 @@ def _outcome(launch: Launch, kernel: str, result: Any) -> Run:
     options: dict[str, int | str] = {"blocks": launch.blocks, "record": given.record}
     if given.vlen is not None:
         options |= {"vlen": given.vlen, "vl_rule": given.vl_rule, "agnostic": given.agnostic}
-    trace = Trace(launch.recording)
-    return Run(result, launch.cycles, launch.findings(), trace, kernel, launch.chip.name, launch.instructions, options)
+    if launch.is_host:
+        options |= {"side": "host"}
+    inner, trace = tuple(launch.launches), Trace(launch.recording)
+    findings = [finding for run in inner for finding in run.findings] + launch.findings()
+    cycles = launch.cycles + sum(run.cycles for run in inner)
+    instructions = launch.instructions + sum(run.instructions for run in inner)
+    return Run(result, cycles, findings, trace, kernel, launch.chip.name, instructions, options, inner)
 
 
 def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:

@@ -16,6 +16,7 @@ class Run:
 
     `cycles` is the slowest core's time, without launch cost. `instructions` counts events, recorded or not.
     `options` holds the machine's options and the number of blocks.
+    A program that launches kernels has their runs in `launches`. Its findings and counts then include theirs.
     """
 
     result: Any
@@ -26,6 +27,7 @@ class Run:
     chip: str
     instructions: int
     options: dict[str, int | str] = field(repr=False)
+    launches: tuple["Run", ...] = field(default=(), repr=False)
 
     @property
     def caveat(self) -> str:

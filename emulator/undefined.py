@@ -2,7 +2,7 @@
 
 import gc
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -69,6 +69,7 @@ class MemoryMarks:
         self._shadows: dict[int, _Shadow] = {}
         self._numbers: dict[_Store, int] = {}
         self._stores: list[_Store] = []
+        self._inherited = 0
         self.on_mark: Callable[[Buffer, np.ndarray], None] | None = None
 
     def concern(self, buffer: Buffer) -> bool:
@@ -129,13 +130,27 @@ class MemoryMarks:
         """Drop the marks of a buffer's whole allocation, which is no longer in use."""
         self._shadows.pop(id(buffer.allocation), None)
 
+    def lent(self, buffers: Iterable[Buffer]) -> "MemoryMarks":
+        """For a run inside this one. It sees and clears the marks of these buffers, and answers only for its own."""
+        inner = MemoryMarks()
+        inner._stores, inner._inherited = list(self._stores), len(self._stores)
+        for key in (id(each.allocation) for each in buffers):
+            if key in self._shadows and self._shadows[key].stores.any():
+                inner._shadows[key] = self._shadows[key]
+        return inner
+
+    def forget_new_marks(self) -> None:
+        """Once the inner run has reported them, so that the outer one does not do so again."""
+        for shadow in self._shadows.values():
+            shadow.stores[shadow.stores > self._inherited] = 0
+
     def left_at_exit(self) -> list[Finding]:
         """A finding for each store whose undefined bytes are still in an array that outlives the kernel."""
-        if any(shadow.stores.any() for shadow in list(self._shadows.values())):
+        if any(shadow.stores.max(initial=0) > self._inherited for shadow in list(self._shadows.values())):
             gc.collect()  # The kernel's own scratch arrays are no result, even if a cycle still holds them.
         findings = []
         for shadow in list(self._shadows.values()):
-            positions = np.flatnonzero(shadow.stores)
+            positions = np.flatnonzero(shadow.stores > self._inherited)
             allocation = shadow.allocation()
             if allocation is not None and allocation.flags.c_contiguous:
                 positions = positions[allocation.reshape(-1).view(np.uint8)[positions] == shadow.values[positions]]

@@ -37,7 +37,16 @@ def main_of(request: "Request") -> "Main":
         program = build(request.target, *sources, flags=flags, compiler=request.compiler)
     except MissingExtra as missing:
         raise ValueError(str(missing)) from None
-    return program.main(stdin=stdin, folders=request.folders)
+    main = program.main(stdin=stdin, folders=request.folders)
+    return (
+        program.main(stdin=stdin, folders=_working_folder()) if main.isa == "ascendc" and not request.folders else main
+    )
+
+
+def _working_folder() -> list[Path]:
+    """Direct-launch programs keep their data in ./input and ./output. A whole home folder must be given on purpose."""
+    here = Path.cwd().resolve()
+    return [] if Path.home().resolve().is_relative_to(here) else [here]
 
 
 def refuse_program_options(request: "Request") -> None:

@@ -42,7 +42,7 @@ def run_facts(run: Run) -> dict[str, Any]:
 
 def outcome_facts(outcome: Outcome) -> dict[str, Any]:
     facts = {"clean": outcome.is_clean, "failure": outcome.failure, "written": [str(path) for path in outcome.written]}
-    return facts | ({"exit_status": outcome.runs[0].result} if outcome.is_program else {})
+    return facts | ({"exit_status": outcome.exit_status} if outcome.is_program else {})
 
 
 def machine_of(chip: str, options: dict[str, int | str]) -> str:
@@ -55,6 +55,9 @@ def machine_of(chip: str, options: dict[str, int | str]) -> str:
 def say_headline(run: Run) -> None:
     cost = ", ".join([tally(run.instructions, "instruction"), tally(run.cycles, "cycle")])
     verdict = tally(len(run.findings), "finding") if run.findings else "no findings"
+    if run.options.get("side") == "host":
+        say(f"host code of {run.kernel}: {verdict}", "bold")
+        return
     say(f"{run.kernel} on {machine_of(run.chip, run.options)}: {cost}, {verdict}", "bold")
     say_caveats([run.caveat])
 

@@ -3,7 +3,7 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import define, field, frozen
 
@@ -16,6 +16,9 @@ from .array_files import save_array
 from .library_call import LibraryCall, option_for, outputs_of
 from .programs import is_program, main_of, refuse_program_options
 from .script import run_script
+
+if TYPE_CHECKING:
+    from ..isa.compiled.calling.main import Main
 
 _FOR_SCRIPTS = ("step_limit", "ignore", "auto_sync")
 
@@ -46,6 +49,7 @@ class Outcome:
     failure: str | None = None
     written: list[Path] = field(factory=list)
     is_program: bool = False
+    exit_status: int | None = None
 
     @property
     def is_clean(self) -> bool:
@@ -128,19 +132,23 @@ def _open_file(path: Path, request: Request, record: Record) -> Outcome:
 def _run_program(request: Request, record: Record) -> Outcome:
     if request.out:
         raise ValueError("--out is for library kernels: a program writes its own files, in a --folder")
-    machine = program_machine(request, record)
     main = main_of(request)
-    with redirect_stdout(sys.stderr if request.quiet else sys.stdout):
+    machine = program_machine(request, record, main)
+    with redirect_stdout(sys.stderr if request.quiet else sys.stdout), capture_runs() as runs:
         run = machine.run(main, *request.words)
     failure = f"error: {request.target} exited with status {run.result}" if run.result else None
-    return Outcome([run], failure=failure, is_program=True)
+    if run.result is None and run.launches:
+        failure = f"error: the program was stopped there, after starting {counted(len(run.launches), 'kernel')}"
+    return Outcome(runs, failure=failure, is_program=True, exit_status=run.result)
 
 
-def program_machine(request: Request, record: Record) -> Machine:
-    options: dict[str, Any] = {"chip": "rvv"} | request.machine
+def program_machine(request: Request, record: Record, main: "Main") -> Machine:
+    is_ascendc = main.isa == "ascendc"
+    options: dict[str, Any] = {"chip": "ascend910b" if is_ascendc else "rvv"} | request.machine
     machine = Machine(**options, record=record, strict=False)
-    if machine.isa != "rvv":
-        raise ValueError(f"{request.target} is RISC-V code, which {machine.chip} cannot run")
+    if machine.isa != main.isa:
+        kind = "AscendC" if is_ascendc else "RISC-V"
+        raise ValueError(f"{request.target} is {kind} code, which {machine.chip} cannot run")
     return machine
 
 

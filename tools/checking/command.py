@@ -96,7 +96,13 @@ def _chips_for(entry: Entry, plan: Plan, call: LibraryCall) -> list[str]:
 
 def _program_check(request: Request, plan: Plan) -> tuple[Case, Plan]:
     """Every rerun gets the standard input that a first run took. Reruns that share folders take turns."""
-    machine, main, taken = program_machine(request, "none"), main_of(request), bytearray()
+    main, taken = main_of(request), bytearray()
+    machine = program_machine(request, "none", main)
+    if main.isa == "ascendc":
+        raise ValueError(
+            f"{request.target} chooses its own blocks, so there is no other machine to try: `lanescope run` makes "
+            "every check. To try other block counts, launch its kernel from a Python script and check that"
+        )
 
     def read(size: int) -> bytes:
         taken.extend(data := read_standard_input(size))

@@ -1,5 +1,6 @@
 """How AscendC sources are compiled."""
 
+import re
 from collections.abc import Iterator
 
 from attrs import frozen
@@ -23,14 +24,24 @@ _FLAGS = (
     # Each call stays on its own line, though another branch makes one like it, and is decoded only once.
     "-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false",
     "-mllvm", "-simplifycfg-hoist-common=false", "-fno-unroll-loops", "-fno-optimize-sibling-calls",
+    # The code that lays out a trap's arguments would keep small functions from being inlined.
+    "-mllvm", "-inlinehint-threshold=2000",
 )
 # fmt: on
+_DEVICE_MACRO = re.compile(r"\b__(NPU_ARCH|CCE_AICORE|DAV_\w+)__\b")
 
 
 @frozen
 class AscendRecipe(Recipe):
     project: OperatorProject
     architecture: int = ARCHITECTURE_910B
+    is_for_host: bool = False
+
+    @property
+    def tells_host_from_device(self) -> bool:
+        """Whether the sources test a macro that only the device's build defines."""
+        texts = map(without_comments, user_files(self.paths, self.flags).values())
+        return any(map(_DEVICE_MACRO.search, texts))
 
     def make(self, additions: dict[str, str] | None = None) -> Image:
         try:
@@ -44,7 +55,7 @@ class AscendRecipe(Recipe):
         folders, texts = include_folders(), user_files(self.paths, self.flags)
         return (
             *_FLAGS,
-            *_architecture_macros(self.architecture),
+            *(() if self.is_for_host else _architecture_macros(self.architecture)),
             *(f"-I{each}" for each in folders),
             # Debug information then tells our lines from the user's, wherever the cache is.
             *(f"-fdebug-prefix-map={each}={INCLUDE_FOLDER}" for each in folders),
@@ -59,6 +70,7 @@ def _rewritten_files(texts: dict[str, str]) -> Iterator[str]:
     """Has the compiler read each file that has a `<<<>>>` as plain C++, under the file's own name."""
     for path, text in texts.items():
         if "<<<" in text:
+            yield from ("-include", "lanescope/host.h")
             yield from ("-Xclang", "-remap-file", "-Xclang", f"{path};{stored_text(rewrite_launches(text))}")
 
 

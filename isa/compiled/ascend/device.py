@@ -41,7 +41,7 @@ class Device:
         process = Process(core, image, Surroundings(), memory)
         try:
             for buffer, address in self._private:
-                own = _copy_of(buffer) if buffer.bytes.flags.writeable else buffer
+                own = copy_of(buffer)
                 process.map(own, address)
                 for variable in loading.variables_in(image, own, address) if core.journal else ():
                     memory.map(*variable)
@@ -63,6 +63,9 @@ class Device:
             process.release()
 
 
-def _copy_of(buffer: Buffer) -> Buffer:
+def copy_of(buffer: Buffer) -> Buffer:
+    """A constant is its own copy."""
+    if not buffer.bytes.flags.writeable:
+        return buffer
     data = buffer.bytes.copy()
     return evolve(buffer, bytes=data, allocation=data, start=0)

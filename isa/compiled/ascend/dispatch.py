@@ -8,7 +8,6 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ... import ascendc
-from ...ascendc.core.table import REQUIRED, Call
 from ..scalar.registers import A0
 from .values import value_codec
 from .wire import CODECS, WORD_BYTES, WORD_MASK, Code, Codec
@@ -20,7 +19,7 @@ TRAP = 0x4C53  # In a7, where a system call has its number.
 _A7 = A0 + 7
 _LONGEST_TEXT = 1 << 16
 # These register codecs and functions, so they import this module.
-_ANSWERING = ("operator_arguments", "tensors", "tensor_lists", "resources", "printing")
+_ANSWERING = ("host.platform", "operator_arguments", "tensors", "tensor_lists", "resources", "printing")
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,6 +34,13 @@ def function(*names: str) -> Callable[[Function], Function]:
         return body
 
     return register
+
+
+class _Signatures(dict[tuple[int, int], tuple[list[str], list[Code]]]):
+    """The names and codes that one block has read, for the others."""
+
+    def __init__(self, launch: object) -> None:
+        super().__init__()
 
 
 class Bridge:
@@ -81,25 +87,21 @@ class Bridge:
 
     def _prepare(self, name_address: int, signature: int) -> Callable[[int], None]:
         """Everything that one name and signature have in common is worked out once."""
-        name, *keywords = self.text_at(name_address).split()
-        result, *codes = self._codes_at(signature)
+        known = self.hart.core.launch.shared(_Signatures)
+        if (key := (name_address, signature)) not in known:
+            known[key] = self.text_at(name_address).split(), self._codes_at(signature)
+        (name, *keywords), (result, *codes) = known[key]
         *starts, total = accumulate((code.words for code in codes), initial=0)
         decoders = [(self.codec_of(code).decode, start) for code, start in zip(codes, starts, strict=True)]
         outputs = [(i, starts[i], self.codec_of(code)) for i, code in enumerate(codes) if code.name == "changed"]
         outputs += [(-1, total, self.codec_of(result))] * bool(result.words)
         target, positional = self._target(name), len(codes) - len(keywords)
-        defaults, read = _defaults_of(target), self._reader(name, codes, starts, total)
+        read = self._reader(name, codes, starts, total)
 
         def answer(address: int) -> None:
             words = read(address)
             values = [decode(words, start) for decode, start in decoders]
-            if keywords:
-                # A trace shows only the arguments that a caller gave.
-                named = zip(keywords, values[positional:], strict=True)
-                given = {key: value for key, value in named if key not in defaults or defaults[key] != value}
-                values.append(target(*values[:positional], **given))
-            else:
-                values.append(target(*values))
+            values.append(target(*values[:positional], **dict(zip(keywords, values[positional:], strict=True))))
             for index, start, (_, encode) in outputs:
                 assert encode is not None
                 data = b"".join((word & WORD_MASK).to_bytes(WORD_BYTES, "little") for word in encode(values[index]))
@@ -147,8 +149,3 @@ class Bridge:
 
     def _words_at(self, address: int, count: int) -> tuple[int, ...]:
         return struct.unpack(f"<{count}Q", self.hart.memory.read(address, count * WORD_BYTES, "an AscendC call"))
-
-
-def _defaults_of(target: Callable[..., Any]) -> dict[str, Any]:
-    forms = target.forms if isinstance(target, Call) else []
-    return {each.name: each.default for form in forms for each in form.parameters if each.default is not REQUIRED}

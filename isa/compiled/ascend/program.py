@@ -1,18 +1,21 @@
 """An AscendC program, which is built for each architecture that runs it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from attrs import evolve
 
 from ..calling.function import Function
 from ..image import Image
-from ..program import Program
+from ..program import AnyPath, Program
 from ..toolchain.compilers import BuildError
 from .building import AscendRecipe
+from .host.launching import kernels_of
+from .host.main import HostMain
 from .kernel import Kernel
 
-KERNEL_SECTION = ".kernels"  # Where `__global__` puts a function.
 _ARCHITECTURE_310P = 2002
 
 
@@ -36,18 +39,34 @@ class AscendProgram(Program):
                 raise error from None
 
     def __getitem__(self, name: str) -> Any:
-        if name == "main" and self._has_start:
+        if name == "main":
             return self.main()
         return Kernel(self, name, self.function_for(self.recipe.architecture, name))
 
     def __iter__(self) -> Iterator[str]:
         image = self.image
-        section = image.layout.sections.get(KERNEL_SECTION, ())
-        kernels = {image.function_at(each.address) for each in image.functions if each.address in section}
+        kernels = {image.function_at(each.address) for each in kernels_of(image)}
         return iter(sorted(kernels | ({"main"} if self._has_start else set()))) if kernels else super().__iter__()
 
-    def image_for(self, architecture: int) -> Image:
-        return self._build_for(architecture).image
+    def main(self, *, stdin: str | bytes | None = None, folders: AnyPath | Iterable[AnyPath] = ()) -> HostMain:
+        plain = self._host.main(stdin=stdin, folders=folders)
+        return HostMain(plain.image, plain.surroundings, plain.stdin, images_for=self._images_for)
+
+    @cached_property
+    def _host(self) -> Program:
+        """The vendor's compiler builds the host's code without the device's macros.
+
+        Sources that build only with them, as one meant for the device alone may, are taken as they are.
+        """
+        if self.recipe.tells_host_from_device:
+            recipe = evolve(self.recipe, is_for_host=True)
+            with suppress(BuildError):
+                return Program(recipe.make({}), recipe)
+        return Program(self.image, self.recipe)
+
+    def _images_for(self, architecture: int) -> tuple[Image, Image]:
+        program = self._build_for(architecture)
+        return program._host.image, program.image
 
     def function_for(self, architecture: int, name: str) -> Function:
         program = self._build_for(architecture)

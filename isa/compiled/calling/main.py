@@ -2,7 +2,7 @@
 
 import io
 import os
-from typing import Any
+from typing import Any, ClassVar
 
 from attrs import frozen
 
@@ -20,6 +20,8 @@ from .arguments import ArgumentError
 class Main(ForeignKernel):
     """A whole program. Its arguments are the words of its command line, and its result is its exit status."""
 
+    isa: ClassVar[str] = "rvv"
+
     image: Image
     surroundings: Surroundings
     stdin: bytes | None = None
@@ -33,9 +35,7 @@ class Main(ForeignKernel):
         return [f"argv[{index}]" for index in range(1, len(args) + 1)]
 
     def __call__(self, *args: Any) -> int:
-        surroundings = self.surroundings
-        if self.stdin is not None:
-            surroundings = surroundings._replace(read=io.BytesIO(self.stdin).read)
+        surroundings = self._surroundings()
         with new_process("main", self.image, self.image.symbols.get("main", self.image.entry), surroundings) as process:
             try:
                 hart = process.start(self._command_line(args), wants_main=True)
@@ -50,6 +50,9 @@ class Main(ForeignKernel):
 
     def __repr__(self) -> str:
         return f"<compiled program {self.image.name}>"
+
+    def _surroundings(self) -> Surroundings:
+        return self.surroundings if self.stdin is None else self.surroundings._replace(read=io.BytesIO(self.stdin).read)
 
     def _command_line(self, args: tuple[Any, ...]) -> list[bytes]:
         if not all(isinstance(each, str | bytes | os.PathLike) for each in args):

@@ -113,9 +113,9 @@ class Process:
         for buffer in self._own.values():
             self.core.launch.marks.forget(buffer)
 
-    def _aside(self, action: Callable[[Core], None]) -> None:
+    def _aside(self, action: Callable[[Core], Any]) -> Any:
         core = Core(_Aside(self.core.launch), 0, 0, lambda: None)
-        core.execute(action, (core,))
+        return core.execute(action, (core,))
 
     def _load(self, arguments: Sequence[bytes], wants_main: bool, core: Core) -> None:
         image, registers = self.image, self._registers
@@ -142,8 +142,11 @@ class Process:
                 hart.call(image.entry)
             self._registers, self._frm, self.is_in_main = hart.x, hart.state.frm, True
 
+    def _bare_hart(self, core: Core) -> Hart:
+        return Hart(core, self.image, self.memory)
+
     def _new_hart(self, core: Core) -> Hart:
-        hart = Hart(core, self.image, self.memory)
+        hart = self._bare_hart(core)
         for number, value in enumerate(self._registers):
             if value and (number in (SP, GP, TP) or A0 <= number <= A0 + 2):
                 hart.write(number, value)
