@@ -186,8 +186,9 @@ class Call:
         op.form, op.pipe = form.label, form.pipe
         title, given, arguments = op.title, dict(zip(names, values, strict=True)), {}
         for name, kind, default, _ in form.parameters:
-            arguments[name] = kind.check(f"{title}: {name}", given[name]) if name in given else default
-        op.operands = {name: value for name, value in arguments.items() if name in given}
+            value = arguments[name] = kind.check(f"{title}: {name}", given[name]) if name in given else default
+            if default is REQUIRED or value != default:
+                op.operands[name] = value
         if op.recorder is not None and form.pipe != SCALAR:
             op.recorder.begin(op, form, arguments)
         return form.body(op, **arguments)
