@@ -9,7 +9,9 @@ import dis
 import linecache
 from functools import lru_cache
 from types import CodeType
+from typing import Protocol, cast
 
+from ....emulator.core import running_core
 from ....emulator.sites import user_frame
 
 # Inferred: a poll is a small read in a `while` loop, after which the scalar unit looks at what has come.
@@ -17,8 +19,23 @@ LARGEST_POLL = 2048
 MOST_POLLS_AT_ONCE = 64
 
 
+class CompiledLoops(Protocol):
+    """Compiled code has no Python frames, so it answers for itself."""
+
+    def is_in_while_loop(self) -> bool: ...
+
+    def decides_a_while_loop(self) -> bool: ...
+
+
+def _compiled_code() -> CompiledLoops | None:
+    core = running_core()
+    return cast(CompiledLoops | None, core and core.guest)
+
+
 def is_in_while_loop() -> bool:
     """Whether the running line is in one, or any line that led to it. A block's stack starts at its kernel."""
+    if compiled := _compiled_code():
+        return compiled.is_in_while_loop()
     frame = user_frame()
     while frame is not None:
         if frame.f_lineno in _while_lines(frame.f_code):
@@ -42,6 +59,8 @@ def _while_lines(code: CodeType) -> frozenset[int | None]:
 
 def decides_a_while_loop() -> bool:
     """Whether what the running line reads can end a `while` loop. It cannot if the loop only counts."""
+    if compiled := _compiled_code():
+        return compiled.decides_a_while_loop()
     frame = user_frame()
     while frame is not None:
         if frame.f_lineno in _while_lines(frame.f_code) and _may_end_its_loop(frame.f_code, frame.f_lineno):

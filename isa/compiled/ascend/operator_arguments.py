@@ -1,4 +1,4 @@
-"""What an operator's kernel takes as bare `GM_ADDR`s: typed arrays, lists of them, and tiling data given by its fields' names."""
+"""What an operator's kernel takes as bare `GM_ADDR`s: typed arrays, lists of them, and tiling data."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,12 +13,13 @@ from ..calling.arguments import ArgumentError, Packer
 from ..calling.function import Function
 from ..calling.layouts import mismatch
 from ..elf.c_types import CType, read_type
-from ..elf.entries import text_of
+from ..elf.entries import qualified_name, text_of
 from ..image import Image
 from .dispatch import Bridge, function
 from .operator_project import OperatorProject
 from .tensor_lists import laid_out
 
+_NOT_THE_USERS = ("std::", "lanescope::", "AscendC::", "_")
 # NumPy has no packed int4, and an operator may take a bool as an int8.
 _ALIKE = ({"bool", "int8"}, {"bool", "uint8"}, {"int4", "int8"})
 
@@ -96,7 +97,7 @@ def _buffer_of(name: str, data: bytes) -> Pointer:
 
 
 def _structs(image: Image) -> list[Any]:
-    return [each for each in image.debug.records if not read_type(each).is_indirect]
+    return [each for each in image.debug.records if not qualified_name(each).startswith(_NOT_THE_USERS)]
 
 
 def _field_names(struct: Any) -> set[str]:

@@ -1,4 +1,4 @@
-"""Stands in for the build of an operator project, which tells a kernel its types, its tiling key and its tiling struct."""
+"""Stands in for an operator project's build, which gives a kernel its types, tiling key and tiling struct."""
 
 import operator
 import re

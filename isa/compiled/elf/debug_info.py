@@ -36,7 +36,7 @@ class Global(NamedTuple):
 
 
 class DebugInfo:
-    """`functions` holds the DWARF entry of each of the user's functions, by address, and `records` of their structs."""
+    """`functions` holds the DWARF entry of each of the user's functions, by address, and `records` of each struct."""
 
     def __init__(self, elf: bytes, name: str) -> None:
         self.functions: dict[int, Entry] = {}
@@ -44,7 +44,7 @@ class DebugInfo:
         self.records: list[Entry] = []
         self._name = name
         self._variables: dict[int, tuple[Expression, list[list[Variable]]]] = {}
-        self._sources = Sources()
+        self.sources = Sources()
         self._rows: dict[int, Place] = {}
         self._scopes: dict[int, _Scope] = {}
         with reading(name, "debug information"):
@@ -91,7 +91,7 @@ class DebugInfo:
         for scope in self._scopes_at(pc)[::-1] or [None]:
             file, line = place
             if file is not None:
-                yield scope, self._sources.site(file, line)
+                yield scope, self.sources.site(file, line)
             place = scope.call if scope else place
 
     def _scopes_at(self, pc: int) -> list[_Scope]:
@@ -109,7 +109,7 @@ class DebugInfo:
             return
         files = [None if is_library(path) else path for path in _files(program.header, folder)]
         for path in filter(None, files):
-            self._sources.load(path)
+            self.sources.load(path)
         self._read_rows(program, files)
         for scope in self._scopes_in(top, files):
             self.functions[scope.ranges[0].start] = scope.entry
@@ -138,8 +138,7 @@ class DebugInfo:
                 if text_of(entry) and (address := fixed_address(entry)):
                     self.variables.append(Global(text_of(entry), address, read_type(type_of(entry))))
             elif entry.tag in ("DW_TAG_structure_type", "DW_TAG_class_type"):
-                if "DW_AT_decl_file" in entry.attributes and files[attribute(entry, "DW_AT_decl_file")]:
-                    self.records.append(entry)
+                self.records.append(entry)
             elif entry.tag in ("DW_TAG_namespace", "DW_TAG_lexical_block"):
                 yield from self._scopes_in(entry, files)
 

@@ -52,7 +52,7 @@ def cached(key: object, make: Callable[[], Product]) -> Product:
 
 
 def stored_text(text: str) -> Path:
-    """A file that holds `text`, for a compiler to read. It is named by its contents, so a command that names it is a key."""
+    """A file that holds `text`, for a compiler to read. Its name changes with its contents."""
     data = text.encode(errors="surrogateescape")
     path = cache_folder() / f"{digest(data)}.text.build"
     if not path.is_file():
