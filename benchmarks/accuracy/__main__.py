@@ -6,8 +6,9 @@ import random
 import shutil
 from pathlib import Path
 
+import ascend
 import report
-import rvv
+import rvv_rows
 import twins
 from rows import Row
 
@@ -20,7 +21,7 @@ def options_from(words):
     for name in FILTERS:
         parser.add_argument(f"--{name}", action="append", help=f"only this {name}; may be repeated")
     parser.add_argument("--sample", type=int, metavar="N", help="only N of the rows, the same each time")
-    parser.add_argument("--whole", action="store_true", help="extrapolate only the largest RVV rows; takes an hour")
+    parser.add_argument("--whole", action="store_true", help="extrapolate only the largest RVV rows; slow")
     parser.add_argument("--summary", action="store_true", help="leave out the table of rows")
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of measurements")
@@ -34,33 +35,30 @@ def options_from(words):
 
 
 def families(options, mca):
-    found = {
-        "assembly": rvv.rows(options.data, mca, options.whole),
-        "python": rvv.python_rows(options.data, options.whole),
+    return {
+        "assembly": rvv_rows.rows(options.data, mca, options.whole),
+        "python": rvv_rows.python_rows(options.data, options.whole),
         "python-vs-c": twins.rows(),
+        "ascend": ascend.rows(options.data),
     }
-    try:
-        import ascend
-
-        found["ascend"] = ascend.rows(options.data)
-    except ImportError:
-        pass
-    return found
 
 
 def chosen_rows(parser, options, mca):
+    known = families(options, mca)
+    if unknown := set(options.family or ()) - set(known):
+        parser.error(f"no row has family {', '.join(sorted(unknown))}; choose from {', '.join(known)}")
     every = [
         (family, row)
-        for family, rows in families(options, mca).items()
+        for family, rows in known.items()
         if not options.family or family in options.family
         for row in rows
     ]
-    for name in FILTERS:
+    for name in FILTERS[1:]:
         if wanted := getattr(options, name):
-            values = [family if name == "family" else getattr(row, name) for family, row in every]
+            values = [getattr(row, name) for _, row in every]
             if unknown := set(wanted) - set(values):
-                known = set(families(options, mca) if name == "family" else values)
-                parser.error(f"no row has {name} {', '.join(sorted(unknown))}; choose from {', '.join(sorted(known))}")
+                choices = ", ".join(sorted(set(values)))
+                parser.error(f"no row has {name} {', '.join(sorted(unknown))}; choose from {choices}")
             every = [each for each, value in zip(every, values, strict=True) if value in wanted]
     return every
 
@@ -74,6 +72,10 @@ def main(words=None):
         usable = [usable[i] for i in sorted(random.Random(0).sample(range(len(usable)), options.sample))]
     results = [report.result_of(family, row) for family, row in usable]
     notes = [] if mca else [f"{options.llvm_mca} was not found, so it is not compared; give its path with --llvm-mca."]
+    if any(family == "python-vs-c" for family, _ in usable):
+        notes.append(
+            'In python-vs-c, "measured" is the estimate for the same kernel compiled from C, not a chip\'s time.'
+        )
     if count := sum(each["extrapolated"] for each in results):
         notes.append(
             f"{count} of {len(results)} predictions (~) are extrapolated from the steady state of shorter runs."

@@ -13,6 +13,7 @@ BEYOND_L1 = {"l2", "largest"}
 def result_of(family, row):
     predicted, rival = row.predict(), row.rival and row.rival()
     facts = {name: value for name, value in row._asdict().items() if name not in ("predict", "rival")}
+    facts["measured"] = row.measured() if callable(row.measured) else row.measured
     return {"family": family, **facts, "predicted": predicted, "llvm_mca": rival}
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 class Row(NamedTuple):
     """One measurement, and how to predict it in the same unit. `predict` is called only if the row is asked for.
 
+    measured: a function, if it takes a run to find.
     level: the group that the summary reports it in, such as "l1" or "whole kernel".
     case: rows that differ only in `variant` do the same job, and the model should put them in the measured order.
     fitted: whether the model's parameters or mechanisms were chosen while looking at this row.
@@ -19,7 +20,7 @@ class Row(NamedTuple):
     case: str
     variant: str
     level: str
-    measured: float
+    measured: float | Callable[[], float]
     predict: Callable[[], float]
     fitted: bool
     unit: str = "cycles"

@@ -112,10 +112,14 @@ def _cycles(chip, name, kernel):
     return Machine(chip, record="none").run(kernel, *arguments(name)).cycles
 
 
+def _compiled_cycles(chip, name, lmul):
+    return _cycles(chip, name, program(lmul)[name])
+
+
 def rows():
     for chip in CHIPS:
         for name in KERNELS:
             for lmul in LMULS:
-                compiled = _cycles(chip, name, program(lmul)[name])
+                compiled = partial(_compiled_cycles, chip, name, lmul)
                 predict = partial(_cycles, chip, name, in_python(name, lmul))
                 yield Row(chip, name, "compiled", f"m{lmul}", "l1", compiled, predict, fitted=True)

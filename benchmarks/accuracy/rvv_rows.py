@@ -75,28 +75,27 @@ def measurements(data):
             yield each["chip"].replace("_", "-"), *names, int(each["size"]), net
 
 
+def _row(kernel, whole, chip, benchmark, case, variant, level, size, measured):
+    whole = whole and level != "largest"
+    predict = partial(cycles, kernel, chip, benchmark, case, variant, size, whole)
+    row = Row(chip, benchmark, case, variant, level, measured, predict, benchmark in FITTED)
+    return row._replace(extrapolated=not whole and is_long(chip, variant, size))
+
+
 def rows(data, mca_path=None, whole=False):
     functions = set(program())
-    for chip, benchmark, case, variant, level, size, measured in measurements(data):
+    for measurement in measurements(data):
+        chip, benchmark, _, variant, level, size, _ = measurement
         if (name := f"{benchmark}_{variant}") not in functions:
             yield Unusable(chip, benchmark, level, "its time depends on a long routine that is not ours to include")
             continue
-        in_full = whole and level != "largest"
-        predict = partial(cycles, program()[name], chip, benchmark, case, variant, size, in_full)
         has_rival = mca_path and chip in mca.CPUS and level in MCA_LEVELS
-        yield Row(
-            *(chip, benchmark, case, variant, level, measured, predict, benchmark in FITTED),
-            extrapolated=not in_full and is_long(chip, variant, size),
-            rival=partial(_by_mca, mca_path, chip, name, variant, size) if has_rival else None,
-        )
+        rival = partial(_by_mca, mca_path, chip, name, variant, size) if has_rival else None
+        yield _row(program()[name], whole, *measurement)._replace(rival=rival)
 
 
 def python_rows(data, whole=False):
-    for chip, benchmark, case, variant, level, size, measured in measurements(data):
+    for measurement in measurements(data):
+        _, benchmark, _, variant, *_ = measurement
         if kernel := python_loops.KERNELS.get(f"{benchmark}_{variant}"):
-            in_full = whole and level != "largest"
-            predict = partial(cycles, kernel, chip, benchmark, case, variant, size, in_full)
-            extrapolated = not in_full and is_long(chip, variant, size)
-            yield Row(
-                chip, benchmark, case, variant, level, measured, predict, benchmark in FITTED, "cycles", extrapolated
-            )
+            yield _row(kernel, whole, *measurement)
