@@ -48,5 +48,15 @@ class Adviser(ABC):
     @abstractmethod
     def limit(self) -> Tip: ...
 
+    def mixed(self) -> Tip:
+        timeline = self.timeline
+        worst = timeline.worst(lambda each: each.cycles)
+        share = timeline.share(lambda each: each.cycles * (each.site == worst.site))
+        problem = f"{self.idleness()}, and no one fault explains it"
+        return tip(0, "mixed", problem, f"start {at(worst)}, which takes {percent(share)}", worst)
+
+    def idleness(self) -> str:
+        return f"no pipe is busy for more than {percent(max(map(self.busy, self.timeline.busy)))} of the run"
+
     def busy(self, pipe: str) -> float:
         return self.timeline.busy.get(pipe, 0) / self.timeline.total

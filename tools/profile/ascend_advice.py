@@ -62,6 +62,8 @@ class AscendAdviser(Adviser):
                 f"a core has so little to do that the fixed latency of its calls is {percent(starting)} of the run"
             )
             return tip(0, "short-run", problem, "give each launch more data")
+        if self.busy(pipe) < SATURATED:
+            return self.mixed()
         problem = f"{_PIPE_NAMES[pipe]} is busy for {percent(self.busy(pipe))} of the run, most of all {at(worst)}"
         if pipe == VECTOR:
             return tip(0, "compute-bound", problem, "to go faster, make fewer passes or use a narrower type", worst)
@@ -113,12 +115,18 @@ class AscendAdviser(Adviser):
         timeline = self.timeline
         if self._overlap < 0.15:
             return
-        idle = f"no pipe is busy for more than {percent(max(map(self.busy, timeline.busy)))} of the run"
+        idle = self.idleness()
         held_up = [each for each in timeline.groups if each.critical and each.account.stalls]
-        barriers = [each for each in held_up if each.name == "PipeBarrier" and each.pipe not in QUEUED_PIPES]
+        barriers = [
+            each for each in held_up if each.name in ("PipeBarrier", "SyncAll") and each.pipe not in QUEUED_PIPES
+        ]
         reuses = [each for each in held_up if each.stalled("flag") and self._waits_for_a_buffer(each)]
         if sum(each.critical for each in barriers) >= 3 and self._tiles > 1:
             worst = timeline.worst(lambda each: each.stalled("barrier"), barriers)
+            if worst.name == "SyncAll":
+                problem = f"SyncAll {at(worst)} empties the pipes each time, so {idle}"
+                yield tip(self._overlap, "synchronise-less", problem, "synchronise the cores less often", worst)
+                return
             problem = f"PipeBarrier(PIPE_ALL) {at(worst)} makes the pipes take turns, so {idle}"
             remedy = "order them with queues or flags instead" + ", and double buffer" * bool(self._lone_buffers)
             yield tip(self._overlap, "fewer-barriers", problem, remedy, worst)

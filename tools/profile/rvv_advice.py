@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from statistics import median_high
 
+from ...emulator.events import Operation
 from .adviser import SATURATED, Adviser, Tip, at, percent, tip
 from .groups import Group, Timeline, lane_use, totals
 from .registers import REGISTERS, is_compiled, lmul_of
 from .report import Advice, Registers
 
 _FEWEST_PASSES = 4
+_LONG_RUN = 1000
+_SHORT_INSTRUCTION = 10  # Cycles. A longer one hides its own latency, and the loop around it.
 _REDUCTION = re.compile(r"vf?w?red")
 # Instructions that cost many times what a plain one does: their names, the kind of advice, and what to do.
 _DEAR = (
@@ -24,6 +28,7 @@ class RvvAdviser(Adviser):
     def __init__(self, timeline: Timeline, registers: Registers | None) -> None:
         super().__init__(timeline)
         self._registers = registers
+        self._vlen = vlen if isinstance(vlen := timeline.run.options["vlen"], int) else 0
         self._vectors = [each for each in timeline.groups if each.pipe != "scalar"]
         self._idle = 1 - max(self.busy("vector"), self.busy("memory"))
 
@@ -41,7 +46,7 @@ class RvvAdviser(Adviser):
         timeline = self.timeline
         pipe = max(("vector", "memory"), key=self.busy)
         own = [each for each in timeline.groups if each.pipe == pipe] or timeline.groups
-        if self.busy(pipe) >= SATURATED or self._passes >= _FEWEST_PASSES:
+        if self.busy(pipe) >= SATURATED:
             worst = timeline.worst(lambda each: each.busy, own)
             problem = f"the {pipe} pipe is busy for {percent(self.busy(pipe))} of the run, most of all {at(worst)}"
             if pipe == "memory":
@@ -53,6 +58,8 @@ class RvvAdviser(Adviser):
                     worst,
                 )
             return tip(0, "compute-bound", problem, "to go faster, do less arithmetic or use a narrower type", worst)
+        if self._passes >= _FEWEST_PASSES or timeline.total > _LONG_RUN:
+            return self.mixed()
         problem = "no loop runs for long enough to settle, so the time goes on filling the pipes"
         return tip(0, "short-run", problem, "profile a larger input")
 
@@ -62,10 +69,14 @@ class RvvAdviser(Adviser):
 
     @cached_property
     def _passes(self) -> int:
-        return self._times_run(self._hottest) if self._vectors else 0
+        return median_high({_key(each): self._times_run(each) for each in self._loop}.values()) if self._vectors else 0
 
     def _times_run(self, group: Group) -> int:
-        return sum(each.times for each in self._vectors if (each.site, each.name) == (group.site, group.name))
+        return int(self._counts[_key(group)])
+
+    @cached_property
+    def _counts(self) -> dict[tuple[int, Operation], float]:
+        return totals(self._vectors, _key, lambda each: each.times)
 
     @cached_property
     def _loop(self) -> list[Group]:
@@ -80,13 +91,22 @@ class RvvAdviser(Adviser):
     @cached_property
     def _has_more_strips(self) -> bool:
         """Whether the hot loop fills its registers and has elements left over, which longer registers would take."""
-        vlen, sized = self.timeline.run.options["vlen"], [each for each in self._loop if each.account.lanes]
+        sized = [each for each in self._loop if each.account.lanes]
         bits = sum(each.times * each.account.lanes * _sew_of(each) for each in sized)
-        if not isinstance(vlen, int) or bits < 0.75 * vlen * sum(each.times * lmul_of(each) for each in sized):
+        if bits < 0.75 * self._vlen * sum(each.times * lmul_of(each) for each in sized):
             return False
-        # Compiled code does not record what it asked for, nor does a kernel that asks for VLMAX.
-        requests = [each for each in self.timeline.leading_to(self._hottest) if "avl" in each.operands]
-        return 2 * sum(each.operands["avl"] != str(each.config.get("vl")) for each in requests) >= len(requests)
+        return self._strips is None or self._strips > 1
+
+    @cached_property
+    def _strips(self) -> int | None:
+        """How many the hot loop makes of its elements. Compiled code, and a kernel that asks for VLMAX, do not say."""
+        requests = [
+            (each.operands.get("avl", ""), each.config.get("vl")) for each in self.timeline.leading_to(self._hottest)
+        ]
+        return max(
+            (-(-int(avl) // vl) for avl, vl in requests if avl.isdecimal() and isinstance(vl, int) and vl > 0),
+            default=None,
+        )
 
     def _memory(self) -> Iterator[Tip]:
         timeline = self.timeline
@@ -127,21 +147,28 @@ class RvvAdviser(Adviser):
                 registers.spills is None
             )
             problem = f"{need}likely spills cost {percent(share)} of the run"
-            remedy = "lower LMUL, or keep fewer vectors alive" if lmul > 1 else "keep fewer vectors alive"
-            yield Tip(2 * share, Advice("lower-lmul", problem, remedy, registers.file, registers.line))
+            # A few spills cost less than twice as many instructions would.
+            kind, remedy = (
+                "fewer-live-vectors",
+                "use each vector soon after it is made, so that fewer are alive at once",
+            )
+            if lmul > 1 and share >= 0.3:
+                kind, remedy = "lower-lmul", "lower LMUL, or keep fewer vectors alive"
+            yield Tip(share, Advice(kind, problem, remedy, registers.file, registers.line))
         used = lane_use(self._loop)
         if used is not None and used <= 0.55:
             problem = f"the hottest instructions use only {percent(used)} of the lanes that they pay for"
             gain = (1 - used) * max(1 - self._idle, 0.25)
-            if lmul > 1:
+            # Some chips charge only for the registers that vl reaches.
+            if any(lmul_of(each) > 1 and each.account.lane_slots * _sew_of(each) > self._vlen for each in self._loop):
                 yield tip(gain, "lower-lmul", problem, "lower LMUL", self._hottest)
             elif self._passes >= _FEWEST_PASSES:
                 remedy = "vectorise along a longer axis, or take several rows at once"
                 yield tip(gain, "longer-vectors", problem, remedy, self._hottest)
         if gathers := [each for each in self._vectors if each.name.startswith("vrgather") and lmul_of(each) > 1]:
             share, worst = (
-                timeline.share(lambda each: each.busy, gathers),
-                timeline.worst(lambda each: each.busy, gathers),
+                timeline.share(_own_cycles, gathers),
+                timeline.worst(_own_cycles, gathers),
             )
             problem = f"{worst.name} {at(worst)} takes {percent(share)} of the run, as each lane may read any other"
             if share > 0.5:
@@ -165,9 +192,16 @@ class RvvAdviser(Adviser):
     def _idle_pipes(self) -> Iterator[Tip]:
         timeline, registers = self.timeline, self._registers
         gain = self._idle - timeline.stalled("cache-miss")
-        if gain < 0.2 or registers is None or registers.spill_cycles:
+        inner = [each for each in self._vectors if 2 * self._times_run(each) >= self._passes]
+        pace = sum(each.cycles - each.delay for each in inner) / sum(each.times for each in inner)
+        if gain < 0.2 or pace > _SHORT_INSTRUCTION or registers is None or registers.spill_cycles:
             return
-        if self._lmul < 8 and 2 * registers.live < REGISTERS and self._has_more_strips:
+        # What runs once for many strips, such as the last reduction, costs more at a higher LMUL.
+        outer = timeline.share(_own_cycles, self._vectors) - timeline.share(_own_cycles, inner)
+        can_grow = self._lmul < 8 and 2 * registers.live < REGISTERS and self._passes >= 2 * _FEWEST_PASSES
+        # An odd strip left over is paid for twice at twice the LMUL, which a short loop does not win back.
+        can_grow &= self._strips is None or self._strips % 2 == 0 or self._strips > 2 * _FEWEST_PASSES
+        if can_grow and gain > 2 * outer and self._has_more_strips:
             idle = f"neither the vector nor the memory pipe is busy for more than {percent(1 - self._idle)} of the run"
             problem = f"at LMUL {_spelled(self._lmul)} each instruction does so little that {idle}"
             remedy = "raise LMUL" + ", if the loop has more elements to take" * is_compiled(timeline)
@@ -177,6 +211,11 @@ class RvvAdviser(Adviser):
             problem = f"instructions wait for earlier results for {percent(share)} of the run, most of all {at(worst)}"
             remedy = "unroll the loop and interleave its passes, each with an accumulator of its own if it has one"
             yield tip(0.9 * min(share, gain), "unroll", problem, remedy, worst)
+
+
+def _key(group: Group) -> tuple[int, Operation]:
+    """One instruction of the kernel's text. Two calls on one line have sites that are equal, but not the same."""
+    return id(group.site), group.operation
 
 
 def _own_cycles(group: Group) -> float:
