@@ -21,6 +21,10 @@ __all__ = []
 
 Formula = Callable[..., Value]
 _COUNTS = ("calCount", "dataSize")
+_ANY_SCALAR = 3
+
+# By call, and then by form: how many buffers of 4 bytes a lane it takes for an element type.
+BUFFERS: dict[str, list[Callable[[np.dtype], int]]] = {}
 
 
 class Stretch(NamedTuple):
@@ -48,10 +52,26 @@ def add_lanewise_forms(
     """
     names = names_in(signature)
     operands = [name for name in names[1:] if name not in (SHARED, *_COUNTS)]
+    tensors = [name for name in operands if "scalar" not in name.lower()]
+
+    def program_for(op: Instruction, dtype: np.dtype, scalars: dict[str, Any]) -> Program:
+        program, widened = Program(), widens and dtype == HALF
+        inputs = dict(zip(tensors, program.inputs(*[dtype] * len(tensors)), strict=True))
+        if widened:
+            inputs = {name: value.cast(FLOAT) for name, value in inputs.items()}
+        result = formula(op, *(inputs[name] if name in inputs else scalars[name] for name in operands))
+        if widened:
+            result.cast(HALF)
+        return program
+
+    def buffers(dtype: np.dtype) -> int:
+        op = Instruction(call.name)
+        op.operands[names[0]] = LocalTensor(dtype)
+        return len(set(program_for(op, dtype, dict.fromkeys(operands, _ANY_SCALAR)).slots()))
 
     def run(op: Instruction, **arguments: Any) -> None:
         dst = arguments[names[0]]
-        sources = {name: arguments[name] for name in operands if isinstance(arguments[name], LocalTensor)}
+        sources = {name: arguments[name] for name in tensors}
         dtype = type_among(op, types, **{names[0]: dst}, **sources)
         count = next((arguments[name] for name in _COUNTS if arguments.get(name) is not None), None)
         if count is None:
@@ -61,13 +81,7 @@ def add_lanewise_forms(
         read = [frame.reads(name, tensor, count) for name, tensor in sources.items()]
         written = frame.writes(names[0], dst, count, may_replace=sources if in_place else ())
 
-        program, widened = Program(), widens and dtype == HALF
-        inputs = dict(zip(sources, program.inputs(*[dtype] * len(sources)), strict=True))
-        if widened:
-            inputs = {name: value.cast(FLOAT) for name, value in inputs.items()}
-        result = formula(op, *(inputs.get(name, arguments[name]) for name in operands))
-        if widened:
-            result.cast(HALF)
+        program, widened = program_for(op, dtype, arguments), widens and dtype == HALF
         dst_is_spare = not widened and not any(may_meet(written, each) for each in read)
         limit = program.largest_input if count else None
         sizes = None if limit is None else np.max([_magnitudes(each) for each in read], axis=0)
@@ -75,7 +89,9 @@ def add_lanewise_forms(
         if limit is not None and sizes is not None:
             _void_beyond(op, limit, sizes, written)
 
-    kinds = dict.fromkeys(_COUNTS, U32) | {name: Scalar for name in names if "scalar" in name.lower()}
+    kinds = dict.fromkeys(_COUNTS, U32) | {name: Scalar for name in operands if name not in tensors}
+    if SHARED in names:
+        BUFFERS.setdefault(call.name, []).append(buffers)
     add_forms(call, run, signature, kinds, dict.fromkeys(templates, False))
 
 

@@ -10,6 +10,7 @@ from ..image import Image
 from ..toolchain.cache import stored_text
 from ..toolchain.compilers import BuildError
 from ..toolchain.recipe import Recipe
+from .generator.refused import reasons_in
 from .header import include_folders
 from .launch_syntax import rewrite_launches
 from .operator_project import OperatorProject, advice_on
@@ -47,8 +48,8 @@ class AscendRecipe(Recipe):
         try:
             return super().make(additions)
         except BuildError as error:
-            if advice := advice_on(str(error)):
-                raise BuildError(f"{error}\nhelp: {advice}") from None
+            if notes := [each for each in (advice_on(str(error)), *reasons_in(str(error))) if each]:
+                raise BuildError("\nhelp: ".join([str(error), *notes])) from None
             raise
 
     def compiler_flags(self) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ TRAP = 0x4C53  # In a7, where a system call has its number.
 _A7 = A0 + 7
 _LONGEST_TEXT = 1 << 16
 # These register codecs and functions, so they import this module.
-_ANSWERING = ("host.platform", "operator_arguments", "tensors", "tensor_lists", "resources", "printing")
+_ANSWERING = ("host.platform", "host.tiling", "operator_arguments", "tensors", "tensor_lists", "resources", "printing")
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., Any])

@@ -10,26 +10,27 @@ from pathlib import Path
 from ..toolchain.cache import cache_folder, digest
 from .generator.constants import constants
 from .generator.functions import functions
+from .generator.host_functions import host_functions
 from .generator.refused import refused
 from .generator.structs import parameter_structs, tiling_structs
+from .recognising import INCLUDE_FOLDER
 
-INCLUDE = Path(__file__).with_name("include")
 _START = "// Generated from Lanescope's table of calls.\n#pragma once\n#pragma clang system_header"
 
 
 @cache
 def generated_headers() -> dict[str, str]:
-    by_hand = "".join(path.read_text(encoding="utf-8") for path in sorted(INCLUDE.rglob("*.h")))
     parts = {
         "tiling_structs.h": ['#include "lanescope/members.h"', *tiling_structs()],
         "values.h": ['#include "lanescope/tiling_structs.h"', *constants(), *parameter_structs()],
-        "calls.h": ['#include "lanescope/arguments.h"', *functions(), *refused(by_hand)],
+        "calls.h": ['#include "lanescope/arguments.h"', *functions(), *refused()],
+        "host_functions.h": list(host_functions()),
     }
     return {f"lanescope/{name}": "\n".join([_START, *lines, ""]) for name, lines in parts.items()}
 
 
 def include_folders() -> list[Path]:
-    return [INCLUDE, _generated_folder()]
+    return [INCLUDE_FOLDER, _generated_folder()]
 
 
 def _generated_folder() -> Path:
