@@ -20,7 +20,7 @@ class _Level:
         self.figures = figures
         self.capacity = max(1, figures.kib * 1024 // line_bytes) if isinstance(figures, Cache) else 0
         self.lines = OrderedDict[int, bool]()
-        self._free = 0.0
+        self._free: float | None = None
         self._read_ahead = 0
         # What a byte costs, beyond being read and written, when reads and writes take turns.
         self._turning = 0 if figures.copy is None else 1 / figures.copy - 1 / figures.read - 1 / figures.write
@@ -41,7 +41,8 @@ class _Level:
         else:
             self._read_ahead = min(self._read_ahead + size, _LONGEST_COPY)
             cycles = size / figures.read
-        self._free = max(self._free, start - figures.run_ahead) + max(cycles, least)
+        begins = start if self._free is None else max(self._free, start - figures.run_ahead)
+        self._free = begins + max(cycles, least)
         return self._free
 
 
@@ -69,8 +70,8 @@ class Caches:
 
     def vector_end(
         self, span: tuple[int, int], lanes: int, size: int, writing: bool, misaligned: bool, issued: int, start: int
-    ) -> tuple[int, int]:
-        """When the first data of an access can move, and when the last has."""
+    ) -> tuple[int, int, str]:
+        """When the first data of an access can move, when the last has, and the cause of any delay."""
         memory, nearest = self._memory, self.nearest
         fetched: dict[_Level, tuple[int, int]] = {}
         first = 0
@@ -89,7 +90,7 @@ class Caches:
         for level, (lines, scattered) in fetched.items():
             least = scattered * level.figures.latency / memory.misses_in_flight
             last = max(last, level.transfer(start, lines * memory.line_bytes, writing, misaligned, least))
-        return 0 if writing else issued + first, int(last)
+        return 0 if writing else issued + first, int(last), "cache-miss" if fetched or first else "bandwidth"
 
     def _lines(self, span: tuple[int, int], lanes: int, size: int) -> Sequence[int]:
         """Lanes that lie more than a line apart are taken to be evenly spaced."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 from attrs.validators import optional
 
 from ...chips.base import not_negative, positive
@@ -47,6 +47,7 @@ class Costs:
     convert: Cost
     reduce: Cost
     float_reduce: Cost
+    widening_float_reduce: Cost
     ordered_reduce: Cost
     mask: Cost
     to_scalar: Cost
@@ -66,17 +67,25 @@ class Costs:
     strided_segment_store: Cost
     field_by_field: Cost
 
+    def most_units(self, of_memory: bool) -> int:
+        """How many units the core has, for loads and stores or for the rest."""
+        costs = asdict(self, recurse=False).items()
+        return max(cost.units for name, cost in costs if name.endswith(("load", "store", "field")) == of_memory)
+
 
 @frozen(kw_only=True)
 class VectorUnit:
     datapath_bits: int | None = field(default=None, validator=optional(positive))
     cost_follows: Literal["lmul", "vl"]
     chaining: bool
+    waits_for_destination: bool = False
     queue: int = field(validator=positive)
+    overlap: int = field(default=0, validator=not_negative)
     masked_units: Literal[1, 2] = 2
     widens_at_full_rate: bool = False
     most_fast_fields: int = field(default=8, validator=positive)
     masked_access: int = field(default=0, validator=not_negative)
+    alignment_bytes: int = field(default=1, validator=positive)
     misaligned_load: Terms = Terms()
     misaligned_store: Terms = Terms()
 

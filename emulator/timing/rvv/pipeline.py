@@ -26,6 +26,7 @@ _SHARED_UNITS = {
 }
 _NOT_IN_FLIGHT = (0, 0, 0)
 
+Stalls = tuple[tuple[str, int], ...]
 Times = tuple[int, int, Account]
 
 
@@ -90,8 +91,8 @@ class Pipeline:
             self.now, self._slots_taken = self.now + 1, 0
         return self.scalar(ScalarStep("configure", work.reads, (*work.writes, _VL)))
 
-    def vector(self, work: VectorWork, timing: Timing, misaligned: int = 0, missed: int = 0) -> Times:
-        """`misaligned` and `missed` are cycles for which it holds its unit before any data moves."""
+    def vector(self, work: VectorWork, timing: Timing, delays: Stalls) -> Times:
+        """`delays` are cycles for which it holds its unit before any data moves."""
         units, vectors, busy = self._units, self._vectors, timing.busy
         has_room = self._queue[0] if len(self._queue) >= self._chip.vector.queue else 0
         ready = max(self._issue((*work.reads, _VL), has_room), self._operands_ready(work, timing))
@@ -100,14 +101,13 @@ class Pipeline:
         taken = timing.units if timing.takes_all else (unit,)
         unit_free = max(head, *(units.get(each, 0) for each in taken))
         start = max(ready, unit_free)
-        stalls = self._stalls(unit_free, start)
-        stalls += tuple((cause, lost) for cause, lost in (("misaligned", misaligned), ("cache-miss", missed)) if lost)
+        stalls = self._stalls(unit_free, start) + delays
 
-        moving = start + misaligned + missed
+        moving = start + sum(lost for _, lost in delays)
         end = moving + timing.done
         units.update(dict.fromkeys(taken, moving + busy))
-        units["issue"] = moving + (busy if timing.blocking else 1)
-        if unit == "memory" and (timing.blocking or timing.is_store):
+        units["issue"] = moving + timing.holds_queue
+        if timing.holds_scalars:
             units["port"] = moving + busy
         self._queue = (*self._queue, start)[-self._chip.vector.queue :]
         for number in work.reads:
@@ -119,7 +119,11 @@ class Pipeline:
         else:
             vectors.update(dict.fromkeys(work.writes, (moving + timing.usable, end, 0)))
         self._accounted, self._done = max(self._accounted, moving + 1), max(self._done, end)
-        return start, end, timing.account._replace(busy=timing.account.busy + moving - start, stalls=stalls)
+        return (
+            start,
+            end,
+            timing.account._replace(busy=timing.account.busy * (1 + (moving - start) / busy), stalls=stalls),
+        )
 
     def in_flight(self) -> InFlight:
         now = self.now
@@ -151,7 +155,7 @@ class Pipeline:
         self.issued = start
         return start
 
-    def _jump(self) -> tuple[tuple[str, int], ...]:
+    def _jump(self) -> Stalls:
         """Nothing issues beside a taken branch, and fetch may need longer to follow it."""
         self.now, self._slots_taken = self.now + bool(self._slots_taken) + self._core.taken_branch, 0
         lost = min(self._core.taken_branch, self.now - self._accounted)
@@ -160,9 +164,9 @@ class Pipeline:
         return (("branch", lost),) if lost > 0 else ()
 
     def _operands_ready(self, work: VectorWork, timing: Timing) -> int:
-        """Registers are not renamed, and vl may be 0, so an instruction also waits for its destination's old value."""
+        """Registers are not renamed, so a result also waits for its register to have been read."""
         ready = 0
-        for number in work.reads + work.writes:
+        for number in work.reads + work.writes if self._chip.vector.waits_for_destination else work.reads:
             usable, written, _ = self._vectors.get(number, _NOT_IN_FLIGHT)
             # A chained consumer cannot overtake its producer.
             ready = max(ready, written if timing.needs_whole_sources else max(usable, written + 1 - timing.busy))
@@ -170,7 +174,7 @@ class Pipeline:
             ready = max(ready, self._vectors.get(number, _NOT_IN_FLIGHT)[2] - timing.done)
         return ready
 
-    def _stalls(self, unit_free: int, start: int) -> tuple[tuple[str, int], ...]:
+    def _stalls(self, unit_free: int, start: int) -> Stalls:
         first = self._accounted
         if start < first:
             return ()
@@ -180,5 +184,5 @@ class Pipeline:
 
 
 @lru_cache(maxsize=1 << 12)
-def _scalar_account(issue_width: int, stalls: tuple[tuple[str, int], ...], operations: int, moved: int) -> Account:
+def _scalar_account(issue_width: int, stalls: Stalls, operations: int, moved: int) -> Account:
     return Account(1 / issue_width, stalls, operations=operations, moved=moved)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...events import Pending, Schedule, Stretch, Timed
 from ..accounts import NO_ACCOUNT
 from .caches import Caches
-from .costs import Timing, datapath_bits, timing_of
-from .pipeline import InFlight, Pipeline, Times
+from .costs import Timing, timing_of
+from .pipeline import InFlight, Pipeline, Stalls, Times
 from .work import ScalarWork, VectorWork
 
 if TYPE_CHECKING:
@@ -46,7 +46,6 @@ class Scoreboard:
 
     def __init__(self, chip: "RvvChip", vlen: int) -> None:
         self._chip, self._vlen = chip, vlen
-        self._beat_bytes = max(1, datapath_bits(chip, vlen) // 8)
         self._caches = chip.memory and Caches(chip.memory, chip.scalar.window)
         self._addresses = deque[int](maxlen=None if self._caches else 0)
         self.note_address = self._addresses.append
@@ -79,8 +78,8 @@ class Scoreboard:
             else:
                 key = work[:4]
                 outcome = state.after.get(key) or self._work_out(state, key, work)
-                if work.memory is not None and (delays := self._vector_delays(work, outcome, now)) != (0, 0):
-                    outcome = state.after.get(key + delays) or self._work_out(state, key + delays, work, *delays)
+                if work.memory is not None and (delays := self._vector_delays(work, outcome, now)):
+                    outcome = state.after.get(key + delays) or self._work_out(state, key + delays, work, delays)
                 state, took, schedule, _, _ = outcome
             if type(event[0]) is Stretch:
                 times.append((now, schedule, NO_ACCOUNT))
@@ -91,18 +90,22 @@ class Scoreboard:
         self._now, self._state = now, state
         return times
 
-    def _vector_delays(self, work: VectorWork, outcome: _Outcome, now: int) -> tuple[int, int]:
-        """The cycles lost to misalignment, and to the caches."""
+    def _vector_delays(self, work: VectorWork, outcome: _Outcome, now: int) -> Stalls:
+        """Misalignment is not blamed where the access would have waited as long for memory."""
         timing, span = outcome.timing, work.memory
         assert timing is not None and span is not None
-        misaligned = timing.misaligned if span[0] % self._beat_bytes else 0
-        if not self._caches:
-            return misaligned, 0
-        start = now + outcome.schedule.times[0][0]
-        first, last = self._caches.vector_end(
-            span, work.vl, timing.account.moved, timing.is_store, misaligned > 0, now + outcome.issued, start
-        )
-        return misaligned, max(0, first - start, last - timing.busy - misaligned - start)
+        misaligned = timing.misaligned if span[0] % self._chip.vector.alignment_bytes else 0
+        if self._caches:
+            start = now + outcome.schedule.times[0][0]
+            first, last, cause = self._caches.vector_end(
+                span, work.vl, timing.account.moved, timing.is_store, misaligned > 0, now + outcome.issued, start
+            )
+            late = max(0, first - start)
+            if (slowed := last - start - timing.busy) >= max(1, late + misaligned):
+                return ((cause, slowed),)
+            if late:
+                return ((cause, late), ("misaligned", misaligned)) if misaligned else ((cause, late),)
+        return (("misaligned", misaligned),) if misaligned else ()
 
     def _scalar_misses(self, caches: Caches, work: ScalarWork, schedule: Schedule, now: int) -> _Misses:
         """The whole core stands still for each."""
@@ -112,9 +115,8 @@ class Scoreboard:
             line = next_address() >> shift
             if nearest.get(line):
                 nearest.move_to_end(line)
-            elif delay := caches.scalar_delay(
-                line, work.steps[number].cost == "store", now + schedule.times[number][0]
-            ):
+                continue
+            if delay := caches.scalar_delay(line, work.steps[number].cost == "store", now + schedule.times[number][0]):
                 misses += ((number, delay),)
                 now += delay
         return misses
@@ -132,7 +134,7 @@ class Scoreboard:
         known = self._delayed[schedule, misses] = self._schedule_of(work, tuple(times))
         return known
 
-    def _work_out(self, state: _State, key: object, work: ScalarWork | VectorWork, *delays: int) -> _Outcome:
+    def _work_out(self, state: _State, key: object, work: ScalarWork | VectorWork, delays: Stalls = ()) -> _Outcome:
         self._make_room()
         pipeline, timing = Pipeline(self._chip, state.in_flight), None
         if isinstance(work, ScalarWork):
@@ -141,7 +143,7 @@ class Scoreboard:
             schedule = Schedule((pipeline.configure(work),))
         else:
             timing = timing_of(self._chip, self._vlen, work.demand, work.vl)
-            schedule = Schedule((pipeline.vector(work, timing, *delays),))
+            schedule = Schedule((pipeline.vector(work, timing, delays),))
         in_flight = pipeline.in_flight()
         following = self._states.get(in_flight) or self._states.setdefault(in_flight, _State(in_flight))
         outcome = state.after[key] = _Outcome(following, pipeline.now, schedule, pipeline.issued, timing)

@@ -74,7 +74,7 @@ def ordered_sum(step: Step, vs2: Lanes, first: Lanes) -> Lanes:
 
 
 @define("vfredusum", FLOATS, VS, cost="float_reduce", rounding="frm")
-@define("vfwredusum", FLOATS, WIDENING_VS, cost="float_reduce", rounding="frm")
+@define("vfwredusum", FLOATS, WIDENING_VS, cost="widening_float_reduce", rounding="frm")
 def unordered_sum(step: Step, vs2: Lanes, first: Lanes) -> Lanes:
     """Add up the active lanes and lane 0 of vs1. Each chip has its own order, so the last bits differ between chips.
     Lanescope adds in lane order, which is one of the legal ones (14.3.2)."""
