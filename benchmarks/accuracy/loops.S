@@ -1,7 +1,7 @@
 /* The simple loops whose times were published, at each LMUL. Each is named BENCHMARK_VARIANT_mLMUL.
  *
  * All take a0 = the number of input bytes, a1 = the input, a2 = the output, a3 = a fill byte or a table.
- * t0 is the length of a strip. A job is four macros, and a loop shape puts its own counting between the middle two.
+ * t0 is the length of a strip. A job is five macros, between which a loop shape puts its own counting.
  * Label 1 starts a function's main loop, which is the first to branch backwards.
  */
     .text
@@ -19,6 +19,8 @@
     vle8.v v8, (a1)
     add a1, a1, t0
 .endm
+.macro memcpy_use
+.endm
 .macro memcpy_second
     vse8.v v8, (a2)
     add a2, a2, t0
@@ -33,6 +35,8 @@
 .endm
 .macro memset_first
     vse8.v v8, (a2)
+.endm
+.macro memset_use
 .endm
 .macro memset_second
     add a2, a2, t0
@@ -53,6 +57,8 @@
 .endm
 .macro utf8_count_first
     starts t1, a1
+.endm
+.macro utf8_count_use
     add a2, a2, t1
 .endm
 .macro utf8_count_second
@@ -67,6 +73,7 @@
 
 .macro counted_strip job
     \job\()_first
+    \job\()_use
     sub a0, a0, t0
     \job\()_second
 .endm
@@ -114,8 +121,11 @@
     addi t2, t2, -1
     and t2, t2, a0
     vsetvli t0, t2, e8, m\m, ta, ma
-1:  counted_strip \job
+1:  \job\()_first
+    sub a0, a0, t0
+    \job\()_second
     vsetvli t0, zero, e8, m\m, ta, ma
+    \job\()_use
     bnez a0, 1b
     \job\()_close
 .endm
@@ -135,10 +145,12 @@
     remu a0, a0, t0
     sub t3, t3, a0
 1:  \job\()_first
+    \job\()_use
     \job\()_second
     bltu \pointer, t3, 1b
     vsetvli t0, a0, e8, m\m, ta, ma
     \job\()_first
+    \job\()_use
     \job\()_second
     \job\()_close
 .endm

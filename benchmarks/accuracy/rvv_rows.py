@@ -15,7 +15,8 @@ from rows import Row, Unusable
 LOOPS = Path(__file__).with_name("loops.S")
 FITTED = {"memcpy", "memset", "utf8_count"}
 MCA_LEVELS = {"l1_small", "l1"}  # It models neither a loop's start nor a cache.
-SHORT, LONG = 2, 6  # The two runs that give a steady rate, in periods.
+_FEW_STRIPS_BYTES = 1024
+SHORT, LONG = 4, 12  # The two runs that give a steady rate, in periods.
 
 
 @cache
@@ -59,7 +60,9 @@ def cycles(kernel, chip, benchmark, case, variant, size, whole=False):
         short, long = (run(periods * period + size % period) for periods in (SHORT, LONG))
         return long + (long - short) / (LONG - SHORT) * (size // period - LONG)
 
-    return fmean(map(at, jobs.offsets(chip, benchmark, case)))
+    # Where exactly a misaligned job starts matters only to its first and last strip.
+    placings = jobs.offsets(chip, benchmark, case)
+    return fmean(map(at, placings if size < _FEW_STRIPS_BYTES else placings[:1]))
 
 
 def _by_mca(path, chip, name, variant, size):

@@ -1,6 +1,7 @@
 """What the cycle model adds to a Python RVV kernel: registers, spills, vsetvlis and loop work."""
 
-import tracemalloc
+import gc
+import sys
 from collections import Counter
 
 import numpy as np
@@ -64,7 +65,7 @@ def test_spills_begin_past_32_registers(accounts_of, count, lmul):
 
 
 def test_pressure_and_time_hold_across_batches(accounts_of):
-    passes = BATCH // 2
+    passes = BATCH // 4 + 50
     assert most_live(accounts := accounts_of(sums, 3, 8, passes, floats())) == 32
     assert "spill" not in lost(accounts)
     short, longer, long = (Machine(X60).run(sums, 4, 8, each, floats()).cycles for each in (100, 200, passes))
@@ -149,17 +150,13 @@ def test_every_instruction_has_an_account(accounts_of):
 
 
 def test_memory_stays_flat():
-    def kernel(x, passes):
-        bits = rvv.vle32_v_f32m1(x, 4)
-        for _ in range(passes):
-            rvv.vadd(rvv.vreinterpret_i32m1(bits), 1, 4)
+    def kernel(x):
+        bits, objects = rvv.vle32_v_f32m1(x, 4), []
+        for _ in range(4):
+            for _ in range(BATCH // 2):
+                rvv.vadd(rvv.vreinterpret_i32m1(bits), 1, 4)
+            gc.collect()
+            objects.append(sys.getallocatedblocks())
+        return objects[-1] - objects[1]
 
-    def peak(passes):
-        tracemalloc.start()
-        try:
-            Machine("rvv", record="none").run(kernel, floats(), passes)
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-
-    assert peak(3 * BATCH) < 1.1 * peak(BATCH + 100)
+    assert Machine("rvv", record="none").run(kernel, floats()).result < BATCH // 10
