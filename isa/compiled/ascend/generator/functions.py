@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....ascendc.core.table import CALLS, REQUIRED, Call, Cpp, Form, Parameter
+from ....ascendc.operands.shape_info import ShapeInfo
 from .spelling import TENSORS, is_generic, literal, structs
 
 _RESULTS = {"None": "void", "int": "int64_t", "Pointer": "uint8_t*"}
@@ -38,7 +39,13 @@ def functions() -> Iterator[str]:
                 declaration = _Declaration(call.name, form, each, cpp.length if cpp else "")
                 for key, text in (*declaration.constants.items(), (declaration.key, declaration.text)):
                     declared.setdefault(key, text)
+        if any(_starts_with_a_result(form) for form in call.forms):
+            declared[call.name] = f"LANESCOPE_ADDRESSABLE({call.name})"
     yield from ("namespace AscendC {", *declared.values(), "}")
+
+
+def _starts_with_a_result(form: Form) -> bool:
+    return form.returns == "None" and [each.kind.cpp for each in form.parameters[:1]] == ["LocalTensor"]
 
 
 def _facts(call: Call) -> Cpp | None:
@@ -131,7 +138,7 @@ class _Declaration:
             return own, f"lanescope::number({name})"
         if cpp == "Pointer":
             return f"{self._head.types.get(name, 'uint8_t')}*", name
-        if cpp == "ShapeInfo" or cpp in {each.__name__ for each in structs()}:
+        if parameter.kind.accepts[0] in (ShapeInfo, *structs()):
             element = f"<{'T' if name in self._head.types else 'PrimT<T>'}>" if is_generic(cpp) else ""
             return f"const {cpp}{element}&", name
         return "int64_t" if cpp in _INTEGERS else cpp, name

@@ -11,7 +11,7 @@ from ..host.tiling import FUNCTIONS as HOST_FUNCTIONS
 from ..recognising import INCLUDE_FOLDER, without_comments
 
 _STRUCT = re.compile(r"\w+(Params?(V\d\w*)?|Para|Tiling|Info)")
-_DECLARATION = re.compile(r"(?:struct|class|using|namespace|enum|#define) (\w+)|\w[>*&]? (\w+)(?:\(| =)")
+_DECLARATION = re.compile(r"(?:struct|class|using|namespace|enum|#define) (\w+)|(?<=[\w>*&]) (\w+)(?:\(| =)")
 _NAMED = re.compile(r"(?:'|::)(\w+)(?=['<:])")
 _MEMBER = re.compile(r"no member named '(\w+)' in '(?:\w+::)*(\w+)")
 

@@ -1,6 +1,7 @@
 """Python's values and kinds, as C++ spells them."""
 
 from enum import Enum
+from functools import cache
 from typing import Any, NamedTuple
 
 import attrs
@@ -25,6 +26,7 @@ class Member(NamedTuple):
         return self.cpp in NARROW and not self.length
 
 
+@cache
 def structs() -> list[type]:
     public = (getattr(ascendc, name) for name in ascendc.__all__)
     return [each for each in public if isinstance(each, type) and attrs.has(each)]
@@ -35,6 +37,7 @@ def fields_of(struct: type) -> list[Any]:
     return sorted(attrs.fields(struct), key=lambda field: field.kw_only)
 
 
+@cache
 def members_of(struct: type) -> list[Member]:
     members = []
     for field in fields_of(struct):
@@ -49,6 +52,7 @@ def members_of(struct: type) -> list[Member]:
     return members
 
 
+@cache
 def is_generic(cpp: str) -> bool:
     """Whether a class takes an element type."""
     kind = getattr(ascendc, cpp) if cpp in ascendc.__all__ else None
