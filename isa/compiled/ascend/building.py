@@ -1,26 +1,26 @@
 """How AscendC sources are compiled."""
 
 import re
-from collections.abc import Iterator
 
 from attrs import frozen
 
 from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ..image import Image
-from ..toolchain.cache import stored_text
 from ..toolchain.compilers import BuildError
 from ..toolchain.recipe import Recipe
 from .generator.refused import reasons_in
 from .header import include_folders
-from .launch_syntax import rewrite_launches
 from .operator_project import OperatorProject, advice_on
 from .recognising import INCLUDE_FOLDER, user_files, without_comments
+from .stand_ins import advice_on_acl, stand_in_flags
 
 # fmt: off
 _FLAGS = (
     "-std=c++17", "-march=rv64gc_zfh_zba_zbb",
     # Kernels pun types freely, and fill narrow fields from wide variables.
     "-fno-strict-aliasing", "-Wno-c++11-narrowing",
+    # The vendor's clang is older, and accepts `queue.template FreeTensor(x)`.
+    "-Wno-missing-template-arg-list-after-template-kw",
     "-ffp-contract=off", "-fno-math-errno",
     # Each call stays on its own line, though another branch makes one like it, and is decoded only once.
     "-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false",
@@ -48,7 +48,7 @@ class AscendRecipe(Recipe):
         try:
             return super().make(additions)
         except BuildError as error:
-            if notes := [each for each in (advice_on(str(error)), *reasons_in(str(error))) if each]:
+            if notes := [each for each in (advice_on(str(error)), advice_on_acl(str(error)), *reasons_in(str(error))) if each]:
                 raise BuildError("\nhelp: ".join([str(error), *notes])) from None
             raise
 
@@ -62,17 +62,9 @@ class AscendRecipe(Recipe):
             *(f"-fdebug-prefix-map={each}={INCLUDE_FOLDER}" for each in folders),
             *("-include", "lanescope/qualifiers.h"),
             *self.project.flags("\n".join(map(without_comments, texts.values())), self.flags),
-            *_rewritten_files(texts),
+            *stand_in_flags(texts),
             *self.flags,
         )
-
-
-def _rewritten_files(texts: dict[str, str]) -> Iterator[str]:
-    """Has the compiler read each file that has a `<<<>>>` as plain C++, under the file's own name."""
-    for path, text in texts.items():
-        if "<<<" in text:
-            yield from ("-include", "lanescope/host.h")
-            yield from ("-Xclang", "-remap-file", "-Xclang", f"{path};{stored_text(rewrite_launches(text))}")
 
 
 def _architecture_macros(architecture: int) -> list[str]:

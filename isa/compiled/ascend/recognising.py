@@ -27,6 +27,10 @@ def without_comments(text: str) -> str:
     return _COMMENT_OR_TEXT.sub(lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
 
 
+def included_names(text: str) -> list[str]:
+    return _INCLUDE.findall(without_comments(text))
+
+
 def user_files(sources: Iterable[str], flags: Sequence[str]) -> dict[str, str]:
     """The text of each C++ source, and of each header of the user's that it may include."""
     texts, folders = dict[str, str](), header_folders(flags)
@@ -35,7 +39,7 @@ def user_files(sources: Iterable[str], flags: Sequence[str]) -> dict[str, str]:
     while waiting:
         path = waiting.pop()
         texts[path] = read_source(path)
-        for name in _INCLUDE.findall(without_comments(texts[path])):
+        for name in included_names(texts[path]):
             places = (os.path.join(folder, name) for folder in (os.path.dirname(path), *folders))
             if (found := next(filter(os.path.isfile, places), None)) and os.path.realpath(found) not in seen:
                 seen.add(os.path.realpath(found))

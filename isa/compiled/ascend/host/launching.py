@@ -1,6 +1,6 @@
 """A launch. The host calls the kernel as C++ calls any function, and the call is caught and made on each block."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,9 +76,7 @@ class _Arguments:
             words = [_word_at(hart, piece) if index not in unused else 0 for piece in pieces]
             if is_indirect or kind.is_reference:
                 size = kind.size if is_indirect else kind.target.size
-                data = (
-                    hart.memory.load(*hart.memory.locate(words[0]), size, "the launch")[0] if words[0] else bytes(size)
-                )
+                data = _bytes_at(hart, words[0], size) if words[0] else bytes(size)
                 words = [_COPIES + (index << 24)]
                 self.copies.append((Buffer.of(np.frombuffer(bytearray(data), np.uint8), name), words[0]))
             elif kind.kind == "pointer" and words[0]:
@@ -98,8 +96,11 @@ class _Arguments:
 def _word_at(hart: Hart, piece: Piece) -> int:
     if piece.register is not None:
         return hart.read(piece.register)[0]
-    data, _ = hart.memory.load(*hart.memory.locate(hart.x[SP] + piece.slot), WORD, "the launch")
-    return int.from_bytes(data, "little")
+    return int.from_bytes(_bytes_at(hart, hart.x[SP] + piece.slot, WORD), "little")
+
+
+def _bytes_at(hart: Hart, address: int, size: int) -> bytes:
+    return hart.memory.load(*hart.memory.locate(address), size, "the launch")[0]
 
 
 def _unused_parameters(image: Image, target: Target) -> Iterator[int]:
@@ -136,24 +137,34 @@ def launch_kernel(runtime: Runtime, code: DeviceCode, symbol: Symbol, hart: Hart
         return True
 
     kernel.__name__ = target.name
-    host = runtime.launch
+    _run(runtime, configuration, kernel, buffers, tuple(pointers.values()))
+
+
+def _run(
+    runtime: Runtime,
+    configuration: Configuration,
+    kernel: Callable[..., bool],
+    buffers: dict[int, Buffer],
+    pointers: tuple[Pointer, ...],
+) -> None:
+    """A launch that a finding ends takes the program with it."""
+    host, stream = runtime.launch, configuration.stream
     launch = Launch(host.chip, host.options, configuration.blocks)
     launch.marks, launch.access_log = host.marks.lent(buffers.values()), AccessLog(keeps_stores=False)
     for buffer in buffers.values():
         launch.access_log.follow(buffer)
-    run = execute(launch, kernel, tuple(pointers.values()), lambda run: host.launches.append(evolve(run, result=None)))
+    run = execute(launch, kernel, pointers, lambda run: host.launches.append(evolve(run, result=None)))
     if not run.result:
         raise Halt
     launch.marks.forget_new_marks()
-    runtime.ordering.queue_task(configuration.stream)
-    configuration.stream.cycles += run.cycles
-    log = launch.access_log
+    runtime.ordering.queue_task(stream)
+    stream.cycles += run.cycles
+    log, name = launch.access_log, f"`{run.kernel}`"
     for at, buffer in buffers.items():
-        for writing, mask in enumerate(
-            (log.bytes_read(buffer), log.bytes_written(buffer)) if log.follows(buffer) else ()
-        ):
-            allocation, touched = runtime.memory.allocations[at], Bytes.chosen(mask)
-            runtime.note_access(configuration.stream, allocation, touched, f"`{target.name}`", bool(writing))
+        if log.follows(buffer):
+            allocation = runtime.memory.allocations[at]
+            runtime.note_access(stream, allocation, Bytes.chosen(log.bytes_read(buffer)), name, writing=False)
+            runtime.note_access(stream, allocation, Bytes.chosen(log.bytes_written(buffer)), name, writing=True)
 
 
 def _global_memory(

@@ -25,6 +25,9 @@ from .launching import DeviceCode, kernels_of, launch_kernel
 from .memory_calls import LIBRARY_HOOKS
 from .runtime import Runtime
 
+_SET_STREAM_BUFFER = "_ZNSt3__113basic_filebufIcNS_11char_traitsIcEEE6setbufEPcl"
+_USUAL_BUFFER, _LARGE_BUFFER = 4096, 1 << 19
+
 
 class _HostHart(ScalarUnit):
     """Nothing that it runs is shown."""
@@ -33,6 +36,14 @@ class _HostHart(ScalarUnit):
 
     def shows(self, pc: int) -> bool:
         return False
+
+    def _leave_scalar_code(self, pc: int, came_from: int) -> tuple[int, int]:
+        """A C++ file stream gets a larger buffer than it asks for, since it moves a file one buffer at a time."""
+        if pc != self.image.symbols.get(_SET_STREAM_BUFFER) or (first := self._step_at(pc)) is None:
+            return super()._leave_scalar_code(pc, came_from)
+        if not self.x[A0 + 1] and self.x[A0 + 2] == _USUAL_BUFFER:
+            self.write(A0 + 2, _LARGE_BUFFER)
+        return self._execute(first), pc
 
 
 class _HostProcess(Process):

@@ -25,7 +25,8 @@ class Bytes(NamedTuple):
 
     @classmethod
     def chosen(cls, mask: np.ndarray) -> "Bytes":
-        edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)) if mask.any() else np.zeros(0, int)
+        inner = np.flatnonzero(mask[1:] != mask[:-1]) + 1 if mask.any() and not mask.all() else np.zeros(0, int)
+        edges = np.concatenate([np.full(int(mask[:1].any()), 0), inner, np.full(int(mask[-1:].any()), mask.size)])
         return cls(edges[::2], edges[1::2])
 
     def meets(self, other: "Bytes") -> bool:

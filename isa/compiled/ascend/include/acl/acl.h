@@ -124,6 +124,9 @@ aclError aclrtMallocHost(T** result, size_t size) {
     return aclrtMallocHost((void**)result, size);
 }
 
+// Links the C library's printf, which host code then uses in place of the kernels'.
+__attribute__((used)) static const auto lanescope_host_printf = &printf;
+
 inline const char* aclrtGetSocName() { return (const char*)lanescope::ask_host("aclrtGetSocName"); }
 inline const char* aclGetRecentErrMsg() { return (const char*)lanescope::ask_host("aclGetRecentErrMsg"); }
 inline size_t aclDataTypeSize(aclDataType type) { return lanescope::ask_host("aclDataTypeSize", type); }
