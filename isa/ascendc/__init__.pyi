@@ -91,10 +91,12 @@ from .calls.transpose import NCHW_CONV_ADDR_LIST_SIZE as NCHW_CONV_ADDR_LIST_SIZ
 from .calls.transpose import TransDataTo5HDParams as TransDataTo5HDParams
 from .calls.transpose import TransposeParamsExt as TransposeParamsExt
 from .calls.transpose import TransposeType as TransposeType
+from .composites.axis import ReducePattern as ReducePattern
 from .composites.dequant import AntiQuantShapeInfo as AntiQuantShapeInfo
 from .composites.dequant import DeQuantMode as DeQuantMode
 from .composites.dequant import DequantParams as DequantParams
 from .composites.quant import AscendQuantConfig as AscendQuantConfig
+from .composites.series import CumSumAlgorithm as CumSumAlgorithm
 from .composites.series import CumSumConfig as CumSumConfig
 from .composites.series import CumSumInfo as CumSumInfo
 from .composites.sums import MeanParams as MeanParams
@@ -164,6 +166,12 @@ def Exp(dst: LocalTensor, src: LocalTensor, mask: int, repeatTime: int, repeatPa
     """dst = e to the power of src"""
 @overload
 def Exp(dst: LocalTensor, src: LocalTensor, mask: Sequence[int], repeatTime: int, repeatParams: UnaryRepeatParams, *, isSetMask: bool = ...) -> None:
+    """dst = e to the power of src"""
+@overload
+def Exp(taylorExpandLevel: int, dstLocal: LocalTensor, srcLocal: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = e to the power of src"""
+@overload
+def Exp(taylorExpandLevel: int, dstLocal: LocalTensor, srcLocal: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
     """dst = e to the power of src"""
 @overload
 def LeakyRelu(dst: LocalTensor, src: LocalTensor, scalarValue: float | np.generic, count: int, *, isSetMask: bool = ...) -> None:
@@ -389,6 +397,9 @@ def Axpy(dst: LocalTensor, src: LocalTensor, scalarValue: float | np.generic, ma
     """dst = src * scalarValue + dst, with the product formed in the type of dst"""
 @overload
 def Axpy(dst: LocalTensor, src: LocalTensor, scalarValue: float | np.generic, mask: Sequence[int], repeatTime: int, repeatParams: UnaryRepeatParams, *, isSetMask: bool = ...) -> None:
+    """dst = src * scalarValue + dst, with the product formed in the type of dst"""
+@overload
+def Axpy(dstTensor: LocalTensor, srcTensor: LocalTensor, scalarValue: float | np.generic, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
     """dst = src * scalarValue + dst, with the product formed in the type of dst"""
 @overload
 def FusedMulAdd(dst: LocalTensor, src0: LocalTensor, src1: LocalTensor, count: int) -> None:
@@ -788,6 +799,12 @@ def ReduceMax(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, 
 def ReduceMax(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: Sequence[int], repeatTime: int, srcRepStride: int, calIndex: bool = ...) -> None:
     """dst[0] = the largest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
 @overload
+def ReduceMax(pattern: ReducePattern, dstTensor: LocalTensor, srcTensor: LocalTensor, srcShape: Sequence[int], srcInnerPad: bool, *, isReuseSource: bool = ...) -> None:
+    """dst[0] = the largest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
+def ReduceMax(pattern: ReducePattern, dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, srcShape: Sequence[int], srcInnerPad: bool, *, isReuseSource: bool = ...) -> None:
+    """dst[0] = the largest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
 def ReduceMin(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, count: int, calIndex: bool = ...) -> None:
     """dst[0] = the smallest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
 @overload
@@ -797,6 +814,12 @@ def ReduceMin(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, 
 def ReduceMin(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: Sequence[int], repeatTime: int, srcRepStride: int, calIndex: bool = ...) -> None:
     """dst[0] = the smallest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
 @overload
+def ReduceMin(pattern: ReducePattern, dstTensor: LocalTensor, srcTensor: LocalTensor, srcShape: Sequence[int], srcInnerPad: bool, *, isReuseSource: bool = ...) -> None:
+    """dst[0] = the smallest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
+def ReduceMin(pattern: ReducePattern, dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, srcShape: Sequence[int], srcInnerPad: bool, *, isReuseSource: bool = ...) -> None:
+    """dst[0] = the smallest element of src. With calIndex, the bits of dst[1] are its lowest index in src"""
+@overload
 def ReduceSum(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, count: int, *, isSetMask: bool = ...) -> None:
     """dst[0] = the sum of src: a tree within each repeat, and across them. The 910B's count form adds them in turn"""
 @overload
@@ -804,6 +827,12 @@ def ReduceSum(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, 
     """dst[0] = the sum of src: a tree within each repeat, and across them. The 910B's count form adds them in turn"""
 @overload
 def ReduceSum(dst: LocalTensor, src: LocalTensor, sharedTmpBuffer: LocalTensor, mask: Sequence[int], repeatTime: int, srcRepStride: int) -> None:
+    """dst[0] = the sum of src: a tree within each repeat, and across them. The 910B's count form adds them in turn"""
+@overload
+def ReduceSum(pattern: ReducePattern, dstTensor: LocalTensor, srcTensor: LocalTensor, srcShape: Sequence[int], srcInnerPad: bool, *, isReuseSource: bool = ...) -> None:
+    """dst[0] = the sum of src: a tree within each repeat, and across them. The 910B's count form adds them in turn"""
+@overload
+def ReduceSum(pattern: ReducePattern, dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, srcShape: Sequence[int], srcInnerPad: bool, *, isReuseSource: bool = ...) -> None:
     """dst[0] = the sum of src: a tree within each repeat, and across them. The 910B's count form adds them in turn"""
 def AlignUp(a: int, b: int) -> int:
     """a, rounded up to a multiple of b, in 32-bit unsigned arithmetic"""
@@ -897,8 +926,12 @@ def GetUserWorkspace(workspace: Pointer) -> Pointer:
     """A byte pointer to what follows the system's part of the workspace: 16 MiB on the 910B, 2 MiB on the 310P"""
 def InitSocState() -> None:
     """Switch atomic copies off and, on the 910B, select normal mask mode and all lanes. Making a TPipe does the same"""
+def SetNextTaskStart(*, AIV_PIPE: pipe_t = ..., AIC_PIPE: pipe_t = ..., FORCE: bool = ...) -> None:
+    """Let later code overlap with the next kernel, in a fused launch. It has no effect on these chips"""
 def SetSysWorkspace(workspace: Pointer) -> None:
     """Name the kernel's workspace argument, whose first part is the system's"""
+def WaitPreTaskEnd(*, FORCE: bool = ...) -> None:
+    """Let earlier code overlap with the kernel before, in a fused launch. It has no effect on these chips"""
 @overload
 def TransDataTo5HD(dstList: Sequence[LocalTensor], srcList: Sequence[LocalTensor], nchwconvParams: TransDataTo5HDParams) -> None:
     """Transpose the 16 blocks of srcList into those of dstList, in each repeat. A lone repeat starts one stride on"""
@@ -985,6 +1018,12 @@ def SwiGLU(dstTensor: LocalTensor, srcTensor0: LocalTensor, srcTensor1: LocalTen
     """dst = src0 * src1 / (1 + exp(-scalarValue * src1))"""
 def Swish(dstLocal: LocalTensor, srcLocal: LocalTensor, dataSize: int, scalarValue: float | np.generic, *, isReuseSource: bool = ...) -> None:
     """dst = src / (1 + exp(-scalarValue * src))"""
+@overload
+def ReduceMean(pattern: ReducePattern, dstTensor: LocalTensor, srcTensor: LocalTensor, srcShape: Sequence[int], srcInnerPad: bool, *, isReuseSource: bool = ...) -> None:
+    """dst = the mean of each row of src, or of each column"""
+@overload
+def ReduceMean(pattern: ReducePattern, dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, srcShape: Sequence[int], srcInnerPad: bool, *, isReuseSource: bool = ...) -> None:
+    """dst = the mean of each row of src, or of each column"""
 @overload
 def BroadCast(dim: int, axis: int, dstLocal: LocalTensor, srcLocal: LocalTensor, dstShape: Sequence[int], srcShape: Sequence[int], *, isReuseSource: bool = ...) -> None:
     """dst = src, repeated along the axis on which its size is 1. Rows are not padded"""
@@ -1129,6 +1168,18 @@ def Sin(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTe
 @overload
 def Sin(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
     """dst = sin(src)"""
+@overload
+def Tan(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = tan(src)"""
+@overload
+def Tan(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = tan(src)"""
+@overload
+def Tan(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = tan(src)"""
+@overload
+def Tan(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = tan(src)"""
 @overload
 def Tanh(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
     """dst = tanh(src)"""
@@ -1402,6 +1453,38 @@ def SoftmaxFlashV2(dstTensor: LocalTensor, outReduceMax: LocalTensor, expSumTens
 @overload
 def SoftmaxFlashV2(dstTensor: LocalTensor, outReduceMax: LocalTensor, expSumTensor: LocalTensor, maxTensor: LocalTensor, srcTensor: LocalTensor, expMaxTensor: LocalTensor, inExpSumTensor: LocalTensor, inMaxTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isUpdate: bool = ..., isDataFormatNZ: bool = ..., isReuseSource: bool = ..., isBasicBlock: bool = ..., config: SoftmaxConfig = ...) -> None:
     """Each row of dst = exp(src - its maximum). With isUpdate, the maximum and the sum carry on"""
+def AdjustSoftMaxRes(softMaxRes: LocalTensor, maxTensor: LocalTensor, from_: int, to: float | np.generic, softmaxShapeInfo: SoftMaxShapeInfo, *, isDataFormatNZ: bool = ..., stepSizeMode: int = ...) -> bool:
+    """Fill each row whose maximum has the bits `from_` with `to`, and tell whether there was one"""
+@overload
+def SoftmaxGrad(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, *, isReuseSource: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """Each row of dst = (grad - the sum of grad * src) * src, or that sum if isFront"""
+@overload
+def SoftmaxGrad(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, isFront: bool, *, isReuseSource: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """Each row of dst = (grad - the sum of grad * src) * src, or that sum if isFront"""
+@overload
+def SoftmaxGrad(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, *, isReuseSource: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """Each row of dst = (grad - the sum of grad * src) * src, or that sum if isFront"""
+@overload
+def SoftmaxGrad(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, isFront: bool, *, isReuseSource: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """Each row of dst = (grad - the sum of grad * src) * src, or that sum if isFront"""
+@overload
+def SoftmaxGrad(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, isFront: bool, softmaxShapeInfo: SoftMaxShapeInfo, *, isReuseSource: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """Each row of dst = (grad - the sum of grad * src) * src, or that sum if isFront"""
+@overload
+def SoftmaxGrad(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, isFront: bool, softmaxShapeInfo: SoftMaxShapeInfo, *, isReuseSource: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """Each row of dst = (grad - the sum of grad * src) * src, or that sum if isFront"""
+@overload
+def SoftmaxGradFront(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, *, isBasicBlock: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """A block of dst for each row = the sum of grad * src"""
+@overload
+def SoftmaxGradFront(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isBasicBlock: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """A block of dst for each row = the sum of grad * src"""
+@overload
+def SoftmaxGradFront(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, *, isBasicBlock: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """A block of dst for each row = the sum of grad * src"""
+@overload
+def SoftmaxGradFront(dstTensor: LocalTensor, gradTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, tiling: SoftMaxTiling, softmaxShapeInfo: SoftMaxShapeInfo, *, isBasicBlock: bool = ..., isDataFormatNZ: bool = ...) -> None:
+    """A block of dst for each row = the sum of grad * src"""
 def Concat(concat: LocalTensor, src: LocalTensor, tmp: LocalTensor, repeatTime: int) -> None:
     """Point concat at the scores in the layout that Sort takes: src itself, or on the 310P tmp"""
 def Extract(dstValue: LocalTensor, dstIndex: LocalTensor, sorted: LocalTensor, repeatTime: int) -> None:
@@ -1440,3 +1523,99 @@ def TopK(dstValueLocal: LocalTensor, dstIndexLocal: LocalTensor, srcLocal: Local
 @overload
 def TopK(dstValueLocal: LocalTensor, dstIndexLocal: LocalTensor, srcLocal: LocalTensor, srcIndexLocal: LocalTensor, finishLocal: LocalTensor, tmpLocal: LocalTensor, k: int, tilling: TopkTiling, topKInfo: TopKInfo, isLargest: bool, *, isInitIndex: bool = ..., isHasfinish: bool = ..., isReuseSrc: bool = ..., topkMode: TopKMode = ...) -> None:
     """The k largest or smallest of each row, in order, and their indices. Of equals, the first"""
+@overload
+def Acos(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the arccosine of src"""
+@overload
+def Acos(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the arccosine of src"""
+@overload
+def Acos(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the arccosine of src"""
+@overload
+def Acos(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the arccosine of src"""
+@overload
+def Acosh(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of cosh at src"""
+@overload
+def Acosh(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of cosh at src"""
+@overload
+def Acosh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of cosh at src"""
+@overload
+def Acosh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of cosh at src"""
+@overload
+def Asin(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the arcsine of src"""
+@overload
+def Asin(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the arcsine of src"""
+@overload
+def Asin(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the arcsine of src"""
+@overload
+def Asin(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the arcsine of src"""
+@overload
+def Asinh(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of sinh at src"""
+@overload
+def Asinh(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of sinh at src"""
+@overload
+def Asinh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of sinh at src"""
+@overload
+def Asinh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of sinh at src"""
+@overload
+def Atan(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the arctangent of src"""
+@overload
+def Atan(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the arctangent of src"""
+@overload
+def Atan(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the arctangent of src"""
+@overload
+def Atan(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the arctangent of src"""
+@overload
+def Atanh(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of tanh at src"""
+@overload
+def Atanh(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of tanh at src"""
+@overload
+def Atanh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of tanh at src"""
+@overload
+def Atanh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = the inverse of tanh at src"""
+@overload
+def Cosh(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = cosh(src)"""
+@overload
+def Cosh(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = cosh(src)"""
+@overload
+def Cosh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = cosh(src)"""
+@overload
+def Cosh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = cosh(src)"""
+@overload
+def Sinh(dstTensor: LocalTensor, srcTensor: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = sinh(src)"""
+@overload
+def Sinh(dstTensor: LocalTensor, srcTensor: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = sinh(src)"""
+@overload
+def Sinh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, *, isReuseSource: bool = ...) -> None:
+    """dst = sinh(src)"""
+@overload
+def Sinh(dstTensor: LocalTensor, srcTensor: LocalTensor, sharedTmpBuffer: LocalTensor, calCount: int, *, isReuseSource: bool = ...) -> None:
+    """dst = sinh(src)"""

@@ -87,6 +87,11 @@ def test_the_compilers_builtins(program):
     assert {"SetFlag", "WaitFlag", "PipeBarrier"} <= {event.name for event in run.trace}
 
 
+def test_what_operators_use_beyond_the_manual(program):
+    assert told(program["idioms"], 5, 16) == [2 * 3 * 64, 4, 3, 16, 16]
+    assert finding_of(program["idioms"], 0, np.zeros(5, np.int64)).code == "trap"
+
+
 def test_changing_a_copy_of_a_tensor_leaves_the_original(program):
     facts = told(program["copies_are_independent"], 11, np.zeros(16, np.float32))
     assert facts == [32, 8, 64, 80, 16, 10, 0, 6, 32, 8, ac.DataFormat.NZ.value]

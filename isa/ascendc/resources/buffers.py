@@ -29,6 +29,14 @@ class TBuf:
         """`size` elements, from byte `bufOffset` of the buffer."""
         return self._tensor(Instruction("GetWithOffset"), dtype, size, bufOffset)
 
+    def AllocTensor(self, dtype: DTypeLike) -> LocalTensor:
+        """As Get. Inferred: the manual leaves it out, but a TBuf inherits it and kernels use it."""
+        return self._tensor(Instruction("AllocTensor"), dtype, None, 0)
+
+    def FreeTensor(self, tensor: LocalTensor) -> None:
+        """Inferred: it has no effect, since a TBuf has no events."""
+        checked("FreeTensor: tensor", tensor, LocalTensor)
+
     def __repr__(self) -> str:
         return f"<TBuf {self._allocation or 'with no memory'}>"
 

@@ -48,7 +48,9 @@ class AscendRecipe(Recipe):
         try:
             return super().make(additions)
         except BuildError as error:
-            if notes := [each for each in (advice_on(str(error)), advice_on_acl(str(error)), *reasons_in(str(error))) if each]:
+            if notes := [
+                each for each in (advice_on(str(error)), advice_on_acl(str(error)), *reasons_in(str(error))) if each
+            ]:
                 raise BuildError("\nhelp: ".join([str(error), *notes])) from None
             raise
 

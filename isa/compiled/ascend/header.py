@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ..toolchain.cache import cache_folder, digest
+from .generator.aliases import alias_headers
 from .generator.constants import constants
 from .generator.functions import functions
 from .generator.host_functions import host_functions
@@ -26,7 +27,7 @@ def generated_headers() -> dict[str, str]:
         "calls.h": ['#include "lanescope/arguments.h"', *functions(), *refused()],
         "host_functions.h": list(host_functions()),
     }
-    return {f"lanescope/{name}": "\n".join([_START, *lines, ""]) for name, lines in parts.items()}
+    return {f"lanescope/{name}": "\n".join([_START, *lines, ""]) for name, lines in parts.items()} | alias_headers()
 
 
 def include_folders() -> list[Path]:

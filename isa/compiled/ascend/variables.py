@@ -33,7 +33,14 @@ def _is_tensor(kind: CType) -> bool:
     return bool(_member(kind, _ELEMENT) and _member(kind, "extent_"))
 
 
+def _is_small_struct(kind: CType) -> bool:
+    return kind.kind == "struct" and kind.dtype is None and 0 < kind.size <= KernelVariables.largest_struct
+
+
 class KernelVariables(Variables):
+    largest_struct = 8192  # A kernel's class holds all its queues and tensors.
+    _is_following = False
+
     def _find(self, variable: Variable, frame_base: int | None) -> Any:
         kind = variable.type
         if _is_tensor(kind) and any(each.op_name == "DW_OP_piece" for each in variable.location):
@@ -51,7 +58,17 @@ class KernelVariables(Variables):
             [number] = struct.unpack_from("<Q", data, handle.offset)
             found = core_handles().find(number - OBJECT_TAG)
             return found._recorded_as(self._journal) if hasattr(found, "_recorded_as") else Text(f"<{kind.name}>")
+        if kind.kind == "pointer" and not self._is_following and _is_small_struct(kind.target):
+            return self._pointed_to(kind.target, int.from_bytes(data, "little"))
         return super()._value(kind, data, undefined, address)
+
+    def _pointed_to(self, kind: CType, address: int) -> Local:
+        """A kernel's pointer to a struct, such as its tiling data, is to just one. Its own pointers are not followed."""
+        found, self._is_following = self._bytes_at(address, kind.size), True
+        try:
+            return self._value(kind, *found, address) if found else Text(hex(address)) if address else None
+        finally:
+            self._is_following = False
 
     def _tensor(self, kind: CType, data: bytes) -> Local:
         element = _member(kind, _ELEMENT)

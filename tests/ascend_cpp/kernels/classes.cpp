@@ -2,7 +2,12 @@
 #include "kernel_operator.h"
 #include "kernel_operator_list_tensor_intf.h"
 
+// These must not clash with the builtins of the same names.
+#include <algorithm>
+#include <cmath>
+
 using namespace AscendC;
+using namespace std;
 
 #define KERNEL extern "C" __global__ __aicore__ void
 
@@ -35,6 +40,27 @@ KERNEL builtins(__gm__ int64_t* out) {
     wait_flag(PIPE_V, PIPE_S, EVENT_ID1);
     pipe_barrier(PIPE_ALL);
     tell(out + 8 * block_idx, block_idx, block_num, get_block_idx(), get_block_num());
+}
+
+template <void (*Operation)(const LocalTensor<float>&, const LocalTensor<float>&, const float&, const int32_t&)>
+__aicore__ inline void apply(const LocalTensor<float>& tensor) {
+    Operation(tensor, tensor, 3.0f, B32_DATA_NUM_PER_REPEAT);
+}
+
+// What operators use and the manual leaves out.
+KERNEL idioms(int n, __gm__ int64_t* out) {
+    ASSERT(n > 0 && "n must be positive");
+    TPipe pipe;
+    TBuf<> buffer;
+    pipe.InitBuffer(buffer, 512);
+    auto tensor = buffer.AllocTensor<float>();
+    AscendCUtils::SetMask<float>(64);
+    Duplicate<float, false>(tensor, 2.0f, MASK_PLACEHOLDER, 1, 1, 8);
+    apply<Muls>(tensor);
+    ReduceSum(tensor[64], tensor, tensor[96], 64);
+    int64_t bits = GetAccVal();
+    if (likely(n)) tell(out, *reinterpret_cast<float*>(&bits), sqrt(float(n)), min(n, 3u), max(n, 3L), abs(-n));
+    buffer.template FreeTensor(tensor);
 }
 
 KERNEL copies_are_independent(__gm__ float* x, __gm__ int64_t* out) {

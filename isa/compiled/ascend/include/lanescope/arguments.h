@@ -46,6 +46,13 @@ struct Result {
 
 }  // namespace lanescope
 
+// Lets a function pointer with the manual's signature be taken. A call never deduces a reference, so never comes here.
+#define LANESCOPE_ADDRESSABLE(name)                                                                       \
+    template <class T, class... Rest, typename lanescope::Only<(__is_reference(Rest) || ...)>::type = 0> \
+    void name(const LocalTensor<T>& dst, Rest... rest) {                                                  \
+        name(dst, rest...);                                                                               \
+    }
+
 // The compiler reports the error only for a call that is left in the program.
 #define LANESCOPE_REFUSED_FORM(name, reason, ...) \
     template <__VA_ARGS__>                        \

@@ -2,7 +2,19 @@
 #pragma once
 #pragma clang system_header
 
-#include "basics.h"
+#include "helpers.h"
+#include "wire.h"
+
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
+
+// The chip's build leaves these out, and the vendor's debug build checks them. So does Lanescope.
+#ifndef ASSERT
+#define ASSERT(...) ascendc_assert((__VA_ARGS__))
+#endif
+#define ASCENDC_ASSERT(condition, ...) ascendc_assert(condition)
 
 // Lanescope sets these before a block starts.
 inline int64_t block_idx asm("lanescope_block_idx"), block_num asm("lanescope_block_num");
@@ -27,3 +39,25 @@ LANESCOPE_INLINE void wait_flag(pipe_t src, pipe_t dst, int32_t id) { lanescope:
 LANESCOPE_INLINE void set_mask_norm() { lanescope::call("SetMaskNorm"); }
 LANESCOPE_INLINE void set_mask_count() { lanescope::call("SetMaskCount"); }
 LANESCOPE_INLINE void set_atomic_none() { lanescope::call("SetAtomicNone"); }
+
+// Each ends in an empty pack, so that the user's or the C library's function of the same name is preferred.
+template <class T, class... None, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+constexpr auto sqrt(T value, None...) {
+    if constexpr (__is_same(T, float) || __is_same(T, int64_t)) return AscendC::Std::sqrt(value);
+    else return __builtin_sqrt(value);
+}
+
+template <class T, class... None, class = std::enable_if_t<std::is_signed_v<T>>>
+constexpr T abs(T value, None...) {
+    return AscendC::Std::abs(value);
+}
+
+template <class T, class U, class... None, class = std::enable_if_t<!sizeof...(None)>, class = decltype(T() * U())>
+constexpr auto min(T a, U b, None...) {
+    return AscendC::Std::min(a, b);
+}
+
+template <class T, class U, class... None, class = std::enable_if_t<!sizeof...(None)>, class = decltype(T() * U())>
+constexpr auto max(T a, U b, None...) {
+    return AscendC::Std::max(a, b);
+}

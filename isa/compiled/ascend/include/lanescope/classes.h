@@ -3,6 +3,7 @@
 #pragma clang system_header
 
 #include "builtins.h"
+#include "constants.h"
 #include "group_barrier.h"
 #include "helpers.h"
 #include "layout.h"

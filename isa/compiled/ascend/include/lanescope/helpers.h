@@ -1,8 +1,8 @@
-// Scalar helpers. They are constexpr, since kernels size their arrays and template arguments with them.
+// Scalar helpers. Most are constexpr, since kernels size their arrays and template arguments with them.
 #pragma once
 #pragma clang system_header
 
-#include "traits.h"
+#include "basics.h"
 
 namespace AscendC {
 
@@ -11,6 +11,29 @@ constexpr int32_t CeilDivision(int32_t num1, int32_t num2) { return num2 ? (num1
 constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return b ? (a + b - 1) / b : 0; }
 constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
+
+// The manual leaves these out too. Inferred from how kernels use them.
+struct AscendCUtils {
+    static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * 8; }
+    static constexpr int32_t GetC0Size() { return ONE_BLK_SIZE; }
+    static constexpr int32_t GetC0Count(int32_t bytes) { return ONE_BLK_SIZE / bytes; }
+    static LANESCOPE_INLINE void ResetMask() { lanescope::call("ResetMask"); }
+
+    template <class T>
+    static LANESCOPE_INLINE void SetMask(int32_t len) {
+        lanescope::call("SetVectorMask", lanescope::Type<T>{}, len);
+    }
+
+    template <class T>
+    static LANESCOPE_INLINE void SetMask(uint64_t maskHigh, uint64_t maskLow) {
+        lanescope::call("SetVectorMask", lanescope::Type<T>{}, maskHigh, maskLow);
+    }
+};
+
+// The oldest form gives the bits of a float sum.
+LANESCOPE_INLINE int64_t GetAccVal() {
+    return __builtin_bit_cast(uint32_t, lanescope::call<float>("GetAccVal", lanescope::Type<float>{}));
+}
 
 namespace Std {
 

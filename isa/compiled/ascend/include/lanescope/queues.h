@@ -145,6 +145,16 @@ class TBuf : public lanescope::Placeable<TBuf<pos>> {
         return tensor<T>("TBuf.GetWithOffset", size, bufOffset);
     }
 
+    template <class T>
+    LANESCOPE_INLINE LocalTensor<T> AllocTensor() const {
+        return tensor<T>("TBuf.AllocTensor");
+    }
+
+    template <class T>
+    LANESCOPE_INLINE void FreeTensor(const LocalTensor<T>& tensor) const {
+        lanescope::call("TBuf.FreeTensor", object(), tensor);
+    }
+
   private:
     template <class T, class... Arguments>
     LANESCOPE_INLINE LocalTensor<T> tensor(const char* name, Arguments... arguments) const {
