@@ -200,5 +200,19 @@ def test_misuse(kernel, code, words):
     assert (finding.code, words in finding.message) == (code, True)
 
 
+def test_setting_up_turns_is_no_use_of_what_the_workspace_held():
+    def kernel(w):
+        ac.DataCopy(global_tensor(w), local(np.int32, 8192, 8), 8)
+        ac.PipeBarrier(ac.PIPE_ALL)
+        ac.InitDetermineComputeWorkspace(*workspaces(w))
+
+    assert not Machine("ascend910b").run(kernel, slots(1)).findings
+
+
+def test_task_overlap_has_no_effect():
+    run = Machine("ascend910b").run(lambda: (ac.WaitPreTaskEnd(), ac.SetNextTaskStart(FORCE=True)))
+    assert not run.findings and not list(run.trace)
+
+
 def test_the_310p_has_no_hardware_barrier():
     assert error_of(hard, None, chip="ascend310p").code == "unsupported"

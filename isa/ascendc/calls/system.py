@@ -9,11 +9,12 @@ from ....emulator.timing.pipes import SCALAR
 from ..core.instruction import Instruction
 from ..core.state import BLOCK_BYTES, VectorCore
 from ..core.table import call
+from .sync import PIPE_MTE3, pipe_t
 
 __all__ = [
     "ASCEND_IS_AIC", "ASCEND_IS_AIV", "GetDataBlockSizeInBytes", "GetSubBlockIdx", "GetSubBlockNum",
     "GetSysWorkSpacePtr", "GetSystemCycle", "GetTaskRatio", "GetTaskRation", "GetUserWorkspace", "InitSocState",
-    "SetSysWorkspace",
+    "SetNextTaskStart", "SetSysWorkspace", "WaitPreTaskEnd",
 ]  # fmt: skip
 
 ASCEND_IS_AIV = True
@@ -60,6 +61,18 @@ def InitSocState(op: Instruction) -> None:
     """Switch atomic copies off and, on the 910B, select normal mask mode and all lanes. Making a TPipe does the same"""
     op.state.reset_modes()
     op.record()
+
+
+@call(SCALAR, on_every_chip=True)
+def WaitPreTaskEnd(op: Instruction, *, FORCE: bool = False) -> None:
+    """Let earlier code overlap with the kernel before, in a fused launch. It has no effect on these chips"""
+
+
+@call(SCALAR, on_every_chip=True)
+def SetNextTaskStart(
+    op: Instruction, *, AIV_PIPE: pipe_t = PIPE_MTE3, AIC_PIPE: pipe_t = PIPE_MTE3, FORCE: bool = False
+) -> None:
+    """Let later code overlap with the next kernel, in a fused launch. It has no effect on these chips"""
 
 
 class _Workspace:

@@ -32,14 +32,19 @@ def _posts(launch: Launch) -> dict[tuple[int, int], Notice]:
 
 
 class _Slots:
-    """`count` slots of a global workspace from slot `first`, and the local tensor that they are copied through."""
+    """`count` slots of a global workspace from slot `first`, and the local tensor that they are copied through.
 
-    def __init__(self, op: Instruction, shared: GlobalTensor, local: LocalTensor, count: int, first: int = 0) -> None:
+    Unless the call `looks` at them, they may hold anything.
+    """
+
+    def __init__(
+        self, op: Instruction, shared: GlobalTensor, local: LocalTensor, count: int, first: int = 0, looks: bool = True
+    ) -> None:
         if op.same_type(gmWorkspace=shared, ubWorkspace=local) != np.int32:
             op.fail("bad-argument", f"the workspaces must be int32, not {shared.dtype}")
         self._op, self._shared, self._local, self._count = op, shared[first * _WORDS], local, count
         drain_pipes(op)
-        self._fetch()
+        self._fetch(looks)
         home, start = home_of(shared), address_of(self._shared)
         self.values = home.bytes[start : start + count * BLOCK_BYTES].view(np.int32)[::_WORDS]
         self._address = op.state.core.launch.addresses.of(home) + start
@@ -71,11 +76,12 @@ class _Slots:
         self._fetch()
         drain_pipes(self._op)
 
-    def _fetch(self) -> None:
+    def _fetch(self, looks: bool = True) -> None:
         op, size = self._op, self._count * BLOCK_BYTES
         op.pipe = LOAD
         with op.state.part(Races).unchecked():
-            op.write(Region("ubWorkspace", self._local, size), op.read(Region("gmWorkspace", self._shared, size)))
+            slots = Region("gmWorkspace", self._shared, size)
+            op.write(Region("ubWorkspace", self._local, size), op.read(slots) if looks else op.fetch(slots))
         with op.step("poll"):
             op.record(Transfer(size, 1))
 
@@ -192,7 +198,7 @@ def _slots_and_lap(op: Instruction, shared: GlobalTensor, local: LocalTensor) ->
 def InitDetermineComputeWorkspace(op: Instruction, gmWorkspace: GlobalTensor, ubWorkspace: LocalTensor) -> None:
     """Set up WaitPreBlock and NotifyNextBlock. gmWorkspace needs 32 bytes a block, and ubWorkspace 32 more"""
     blocks = op.state.core.launch.blocks
-    slots = _Slots(op, gmWorkspace, ubWorkspace, blocks)
+    slots = _Slots(op, gmWorkspace, ubWorkspace, blocks, looks=False)
     if op.state.core.block == 0:
         slots.post(0, 0, blocks)
     op.write(_lap_counter(op, ubWorkspace), np.ones(1, np.int32))

@@ -23,22 +23,21 @@ _NAMES = {
     "exists only on the Ascend 950, which Lanescope does not model": """
         MicroAPI Reg RegTensor MaskReg AddrReg UnalignReg CreateMask UpdateMask LoadAlign StoreAlign LoadUnAlign
         StoreUnAlign LocalMemBar VF_CALL asc_vf_call GetVecLen Simt Subs Divs Neg Ands Ors Prelu Mull AbsSub ExpSub
-        MulsCast Truncate Interleave DeInterleave AtomicAdd AtomicMax AtomicMin AtomicCas AtomicExch Mutex
-        AllocMutexID ReleaseMutexID Nop GetUBSizeInBytes GetRuntimeUBSize GetSsbufBaseAddr NdDmaDci NdDmaConfig
-        SetLoopModePara ResetLoopModePara LoopModeParams NumericLimits GetSpr ClearSpr MarkStamp BitwiseAnd BitwiseNot
-        BitwiseOr BitwiseXor Clamp Fma Hypot IsFinite IsInf IsNan LogicalAnd LogicalAnds LogicalNot LogicalOr LogicalOrs
+        MulsCast Truncate Interleave DeInterleave AtomicAdd AtomicMax AtomicMin AtomicCas AtomicExch Mutex AllocMutexID
+        ReleaseMutexID Nop GetUBSizeInBytes GetRuntimeUBSize GetSsbufBaseAddr NdDmaDci NdDmaConfig SetLoopModePara
+        ResetLoopModePara LoopModeParams NumericLimits GetSpr ClearSpr MarkStamp BitwiseAnd BitwiseNot BitwiseOr
+        BitwiseXor Clamp Fma Hypot IsFinite IsInf IsNan LogicalAnd LogicalAnds LogicalNot LogicalOr LogicalOrs
         LogicalXor Rint SinCos Where Quantize Dequantize AntiQuantize PhiloxRandom SortConfig SortType
     """,
     "belongs to the high-level library, and is not modelled by Lanescope": """
-        Acos() Acosh() Asin() Asinh() Atan() Atanh() Cosh() Sinh() Tan() Erfc() Digamma() Lgamma() CumSumAlgorithm
-        FmodAlgo FmodConfig DEFAULT_FMOD_CONFIG ReduceAll() ReduceAny() ReduceMean() ReduceProd() ReduceXorSum() Pattern
-        ReducePattern FasterGeluV2() ReGlu() AdjustSoftMaxRes() SoftmaxFlash() SoftmaxFlashV3() SoftMaxParams
-        SoftmaxGrad() SoftmaxGradFront() IsBasicBlockInSoftMax() SOFTMAX_DEFAULT_CFG BatchNorm() BatchNormTiling
-        DeepNorm() DeepNormTiling GroupNorm() GroupNormTiling LayerNormGrad() LayerNormGradTiling LayerNormGradShapeInfo
-        LayerNormGradBeta() LayerNormGradBetaTiling Normalize() NormalizeConfig NormalizePara WelfordUpdate()
-        WelfordUpdateConfig WelfordUpdateParam WelfordFinalize() WelfordFinalizeConfig WelfordFinalizePara Pad()
-        PadParams PadTiling UnPad() UnPadParams UnPadTiling TransData() TransDataConfig TransDataParams
-        ConfusionTranspose() ConfusionTransposeTiling BroadcastTiling DropOut() DropOutShapeInfo SelectWithBytesMask()
+        Erfc() Digamma() Lgamma() FmodAlgo FmodConfig DEFAULT_FMOD_CONFIG ReduceAll() ReduceAny() ReduceProd()
+        ReduceXorSum() Pattern FasterGeluV2() ReGlu() SoftmaxFlash() SoftmaxFlashV3() SoftMaxParams
+        IsBasicBlockInSoftMax() SOFTMAX_DEFAULT_CFG BatchNorm() BatchNormTiling DeepNorm() DeepNormTiling GroupNorm()
+        GroupNormTiling LayerNormGrad() LayerNormGradTiling LayerNormGradShapeInfo LayerNormGradBeta()
+        LayerNormGradBetaTiling Normalize() NormalizeConfig NormalizePara WelfordUpdate() WelfordUpdateConfig
+        WelfordUpdateParam WelfordFinalize() WelfordFinalizeConfig WelfordFinalizePara Pad() PadParams PadTiling UnPad()
+        UnPadParams UnPadTiling TransData() TransDataConfig TransDataParams ConfusionTranspose()
+        ConfusionTransposeTiling BroadcastTiling DropOut() DropOutShapeInfo SelectWithBytesMask()
         SelectWithBytesMaskShapeInfo TopKConfig TopKOrder Hccl ASCEND_QUANT_DEFAULT_CFG WFUPDATE_DEFAULT_CFG
         WFFINALIZE_DEFAULT_CFG
     """,
@@ -46,20 +45,19 @@ _NAMES = {
         GET_TILING_DATA GET_TILING_DATA_MEMBER GET_TILING_DATA_WITH_STRUCT GET_TILING_DATA_PTR_WITH_STRUCT
         COPY_TILING_WITH_ARRAY COPY_TILING_WITH_STRUCT REGISTER_TILING_DEFAULT REGISTER_TILING_FOR_TILINGKEY
         REGISTER_NONE_TILING TILING_KEY_IS TILING_KEY_LIST KERNEL_TASK_TYPE KERNEL_TASK_TYPE_DEFAULT KernelMetaType
-        GmAlloc GmFree ICPU_RUN_KF ICPU_SET_TILING_KEY SetKernelMode PlatformAscendC PlatformAscendCManager
-        SocVersion CoreMemType TensorShape TensorDataType
+        GmAlloc GmFree ICPU_RUN_KF ICPU_SET_TILING_KEY SetKernelMode PlatformAscendC PlatformAscendCManager SocVersion
+        CoreMemType TensorShape TensorDataType
     """,
     "is not modelled by Lanescope": """
-        GetArchVersion() GetProgramCounter() InitGlobalMemory() Fill() GetICachePreloadStatus() ResetCtrlSpr()
-        SetStoreAtomicConfig() GetStoreAtomicConfig() AtomicDtype AtomicOp CheckLocalMemoryIA() CheckLocalMemoryIAParam
-        PrintTimeStamp() MetricsProfStart() MetricsProfStop() TRACE_START TRACE_STOP asc_dump() asc_prof_start()
-        asc_prof_stop() asc_time_stamp() clock SetNextTaskStart() WaitPreTaskEnd() SyncAllConfig
-        Async() EngineType DataCopyEnhancedParams BlockMode DeqScale SetSysWorkSpace() SetSysWorkspace TQueConfig
-        TBuffAddr EXTERN_IMPL_BUFPOOL TensorTrait MakeTensorTrait is_tensorTrait Layout MakeLayout is_layout Shape
-        MakeShape Stride MakeStride Coord MakeCoord Crd2Idx Std DEFAULT_BLK_NUM DEFAULT_SYNC_ALL_CONFIG event_t
-        TPipe.InitSpmBuffer TPipe.ReadSpmBuffer TPipe.WriteSpmBuffer TPipe.GetBaseAddr TPipe.GetAbsAddr
-        TQue.InitBufHandle TQue.InitStartBufHandle TQueBind.InitBufHandle TQueBind.InitStartBufHandle LocalTensor.Print
-        LocalTensor.ToFile TPosition.SPM TPosition.MAX HardEvent.MAX
+        GetArchVersion() GetProgramCounter() GetICachePreloadStatus() ResetCtrlSpr() SetStoreAtomicConfig()
+        GetStoreAtomicConfig() AtomicDtype AtomicOp CheckLocalMemoryIA() CheckLocalMemoryIAParam PrintTimeStamp()
+        MetricsProfStart() MetricsProfStop() TRACE_START TRACE_STOP asc_dump() asc_prof_start() asc_prof_stop()
+        asc_time_stamp() clock SyncAllConfig Async() EngineType DataCopyEnhancedParams BlockMode DeqScale
+        SetSysWorkSpace() SetSysWorkspace TQueConfig TBuffAddr EXTERN_IMPL_BUFPOOL TensorTrait MakeTensorTrait
+        is_tensorTrait Layout MakeLayout is_layout Shape MakeShape Stride MakeStride Coord MakeCoord Crd2Idx Std
+        DEFAULT_BLK_NUM DEFAULT_SYNC_ALL_CONFIG event_t TPipe.InitSpmBuffer TPipe.ReadSpmBuffer TPipe.WriteSpmBuffer
+        TPipe.GetBaseAddr TPipe.GetAbsAddr TQue.InitBufHandle TQue.InitStartBufHandle TQueBind.InitBufHandle
+        TQueBind.InitStartBufHandle LocalTensor.Print LocalTensor.ToFile TPosition.SPM TPosition.MAX HardEvent.MAX
     """,
     "is a reserved field, which Lanescope leaves at its default": """
         UnaryRepeatParams.blockNumber UnaryRepeatParams.repeatStrideMode UnaryRepeatParams.strideSizeMode
@@ -76,14 +74,8 @@ _HOST_FUNCTION = re.compile(
 HOST_FUNCTIONS = "`Get...TmpSize`, `Get...TmpBufferFactorSize`, `Get...TilingInfo`, `...TilingFunc`"
 ON_THE_HOST = "works out a size or a tiling on the host, and is not modelled by Lanescope"
 
-_BY_PATTERN = "(dst, src, [sharedTmpBuffer,] srcShape, srcInnerPad) with a pattern"
 _FORMS = {
-    "Axpy": "(dst, src, scalarValue, sharedTmpBuffer, count)",
     "DataCopy": "(dst, src, intriParams, enhancedParams)",
-    "Exp": "(dst, src, [sharedTmpBuffer,] count) with a taylorExpandLevel",
-    "ReduceMax": _BY_PATTERN,
-    "ReduceMin": _BY_PATTERN,
-    "ReduceSum": _BY_PATTERN,
     "Select": "(dst, src0, src1, mask, sharedTmpBuffer, info) with a byte for each lane",
     "Transpose": "(dst, src, [sharedTmpBuffer,] transposeType, tiling)",
 }
