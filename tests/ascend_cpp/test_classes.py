@@ -130,6 +130,11 @@ def test_pools_of_both_kinds(program):
     assert finding_of(program["pools"], 128, np.zeros(6, np.int64)).code == "ub-capacity"
 
 
+def test_a_queue_at_chosen_addresses(program):
+    assert told(program["placed_queue"], 4, 4096) == [4096, 32, 0, 16]
+    assert finding_of(program["placed_queue"], 4100, np.zeros(4, np.int64)).code == "ub-alignment"
+
+
 def test_a_list_of_tensors(program):
     arrays = [np.arange(5, dtype=np.float32), np.arange(10, 16, dtype=np.float32).reshape(2, 3)]
     assert told(program["lists"], 8, arrays, 1) == [2, 2, 1, 3, 2, 6, 11, 2]

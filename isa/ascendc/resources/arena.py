@@ -12,7 +12,7 @@ from .queues import QueueBuffer, TQueBind
 __all__ = []
 
 _BufferCount = Annotated[int, integer("uint8_t", 1, 255)]
-_FIRST_ARGUMENT = r"Init\w+\(\s*\*?(?:this->)?((?:[\w.\[\]]|->)+)\s*,"
+FIRST_ARGUMENT = r"Init\w+\(\s*\*?(?:this->|(?:\w+::)+)?((?:[\w.\[\]]|->)+)\s*,"
 
 
 class Arena:
@@ -43,9 +43,9 @@ class Arena:
         self._adopt(owner, taken)
 
     def place(self, op: Instruction, owner: TQueBind | TBuf, name: str, start: int, size: int) -> None:
-        """Give `owner` one more buffer, where a user-defined pool has chosen to put it."""
+        """Give `owner` one more buffer, at an address that the user has chosen."""
         if start % BLOCK_BYTES:
-            op.fail("ub-alignment", f"curPoolAddr is {start}, not a multiple of 32")
+            op.fail("ub-alignment", f"the address is {start}, not a multiple of 32")
         if not self._start <= start <= self._end - size:
             where = f"{self._description}, which has bytes {self._start} to {self._end - 1}"
             op.fail("ub-capacity", f"{size} bytes from byte {start} do not lie in {where}")
@@ -67,7 +67,7 @@ class Arena:
     def divide(self, op: Instruction, size: int, most_buffers: int, shared: "Arena | None") -> "Arena":
         """A pool of `size` bytes, or one with the same start and end as `shared`."""
         memory, size = op.state.part(MemoryMap), whole_blocks(size)
-        name = memory.name_from_source(_FIRST_ARGUMENT, self._next)
+        name = memory.name_from_source(FIRST_ARGUMENT, self._next)
         start, end = (self._next, self._next + size) if shared is None else (shared._start, shared._end)
         if start + size > end:
             op.fail("ub-capacity", f"len is {size} bytes, but the pool that it shares has {end - start}")
@@ -86,7 +86,7 @@ class Arena:
     def _take(self, op: Instruction, kind: type[Allocation], count: int, size: int) -> list[Any]:
         """`count` buffers of `size` bytes, each rounded up to whole blocks, named after the user's first argument."""
         memory, size = op.state.part(MemoryMap), whole_blocks(size)
-        name = memory.name_from_source(_FIRST_ARGUMENT, self._next)
+        name = memory.name_from_source(FIRST_ARGUMENT, self._next)
         if self._next + count * size > self._end:
             self._overfull(op, f"`{name}` needs {count} x {size} bytes")
         if len(self._allocations) + count > self._most_buffers:

@@ -1,10 +1,12 @@
-"""The Python side of EXTERN_IMPL_BUFPOOL: a pool that lets the user's code choose where each buffer lies."""
+"""Buffers whose addresses the user's code chooses: by EXTERN_IMPL_BUFPOOL, or by giving InitBuffer tuples."""
 
 from ...ascendc.core.instruction import Instruction
+from ...ascendc.core.state import whole_blocks
 from ...ascendc.core.storage import MemoryMap
 from ...ascendc.operands.enums import TPosition
-from ...ascendc.resources.arena import Arena
+from ...ascendc.resources.arena import FIRST_ARGUMENT, Arena
 from ...ascendc.resources.buffers import TBuf
+from ...ascendc.resources.pipe import TPipe
 from ...ascendc.resources.pools import TBufPool
 from ...ascendc.resources.queues import TQueBind
 from .dispatch import Bridge, function
@@ -93,3 +95,14 @@ def _place(bridge: Bridge, owner: TQueBind | TBuf, pool: OwnPool, index: int, sl
         del counts[id(owner)]
     name = op.state.part(MemoryMap).name_from_source(_RECEIVER, start)
     pool.place(op, owner, slot + index, name, start, size)
+
+
+@function("InitBuffer.placed")
+def _place_all(bridge: Bridge, pipe: TPipe, queue: TQueBind | TBuf, starts: list[int], sizes: list[int]) -> None:
+    op = pipe._begin("InitBuffer")
+    if not isinstance(queue, TQueBind):
+        op.fail("bad-argument", "only a queue can be given addresses")
+    queue._detach(op)
+    name = op.state.part(MemoryMap).name_from_source(FIRST_ARGUMENT, starts[0])
+    for number, (start, size) in enumerate(zip(starts, sizes, strict=True)):
+        pipe._arena.place(op, queue, f"{name}#{number}" if len(starts) > 1 else name, start, whole_blocks(size))

@@ -63,7 +63,7 @@ class KernelVariables(Variables):
         return super()._value(kind, data, undefined, address)
 
     def _pointed_to(self, kind: CType, address: int) -> Local:
-        """A kernel's pointer to a struct, such as its tiling data, is to just one. Its own pointers are not followed."""
+        """A kernel's pointer to a struct, such as its tiling data, is to just one. Its pointers are not followed."""
         found, self._is_following = self._bytes_at(address, kind.size), True
         try:
             return self._value(kind, *found, address) if found else Text(hex(address)) if address else None

@@ -192,6 +192,14 @@ KERNEL pools(int size, __gm__ int64_t* out) {
     tell(out + 5, own.GetCurAddr());
 }
 
+KERNEL placed_queue(int address, __gm__ int64_t* out) {
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, Std::make_tuple(address, 64), Std::make_tuple(0, 32));
+    auto first = queue.AllocTensor<half>(), second = queue.AllocTensor<half>();
+    tell(out, uint32_t(first.GetPhyAddr()), first.GetSize(), uint32_t(second.GetPhyAddr()), second.GetSize());
+}
+
 KERNEL lists(GM_ADDR list, int index, __gm__ int64_t* out) {
     ListTensorDesc tensors(list);
     TensorDesc<float> desc;

@@ -53,6 +53,20 @@ class TPipe : public lanescope::Divisible<TPipe> {
 
     LANESCOPE_INLINE lanescope::Handle object() const { return made_as("TPipe"); }
 
+    using Divisible::InitBuffer;
+
+    // Each tuple is one buffer's address and length.
+    template <class T, class U, class V, class... Addrs>
+    LANESCOPE_INLINE bool InitBuffer(T& que, const Std::tuple<U, V>& addr0, const Addrs&... addrs) {
+        que.part_from_original();
+        uint32_t starts[] = {uint32_t(Std::get<0>(addr0)), uint32_t(Std::get<0>(addrs))...};
+        uint32_t sizes[] = {uint32_t(Std::get<1>(addr0)), uint32_t(Std::get<1>(addrs))...};
+        constexpr size_t count = 1 + sizeof...(addrs);
+        using Numbers = lanescope::Span<uint32_t, count>;
+        lanescope::call("InitBuffer.placed", object(), que.object(), Numbers{starts, count}, Numbers{sizes, count});
+        return true;
+    }
+
     LANESCOPE_INLINE void Init() { lanescope::call("TPipe.Init", object()); }
     LANESCOPE_INLINE void Destroy() { lanescope::call("TPipe.Destroy", object()); }
     LANESCOPE_INLINE void DestroyWithoutPipeAll() { lanescope::call("TPipe.DestroyWithoutPipeAll", object()); }
