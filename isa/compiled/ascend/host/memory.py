@@ -15,9 +15,9 @@ from .....emulator.sites import Site
 from .....emulator.undefined import Origin
 from ....ascendc.core.state import BLOCK_BYTES
 from ...memory import GuestMemory
-from ...system.heap import LARGEST_TRACKED
 
 MOST_BYTES = 4 << 30
+_LARGEST_TRACKED = 32 << 20  # Room for the system's workspace, and as much again.
 # No address is used twice, and a pointer far past its array is still blamed on that array.
 _FIRST_ADDRESS, _SPACING = 1 << 44, 1 << 36
 _RECEIVER = re.compile(r"Malloc\w*\s*\([^,]*?&\s*\(?\s*([\w.]+(?:->\w+)*)\s*\)*\s*,|(\w+)\s*=[^=;]*GmAlloc")
@@ -64,12 +64,15 @@ class HostMemory(GuestMemory):
             core.fail("unsupported", message, "check the size, or try a smaller input")
         named = _RECEIVER.search(site.source)
         name = named[1] or named[2] if named else f"{kind.name.lower()}{number + 1}_line{site.line}"
-        data = np.full(size, UNDEFINED_BYTE, np.uint8)
+        # Inferred from the vendor's examples: a fresh device holds zeros. Where no finding could tell of a program
+        # that counts on that, its results must.
+        is_tracked = size <= _LARGEST_TRACKED
+        data = np.full(size, 0 if is_tracked and kind is not Kind.PINNED else UNDEFINED_BYTE, np.uint8)
         slack = -size % BLOCK_BYTES if kind is Kind.DEVICE else 0  # The runtime rounds a size up to whole blocks.
         buffer, address = Buffer(name, data, data.dtype, data, 0, slack, shape=data.shape), _address_of(number)
         history = (Related.at(site, f"{maker} allocates the memory here, and nothing has written it since"),)
         unwritten = Origin("unwritten-data", history, "write all of it, or clear it first with aclrtMemset")
-        self.map(buffer, address, False, unwritten if size <= LARGEST_TRACKED else None, kind is Kind.DEVICE)
+        self.map(buffer, address, False, unwritten if is_tracked else None, kind is Kind.DEVICE)
         self.allocations[address] = Allocation(kind, buffer, address, site)
         self._in_use += size
         return address

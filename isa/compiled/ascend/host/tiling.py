@@ -18,6 +18,7 @@ from ....ascendc.core.state import whole_blocks
 from ..dispatch import Bridge, function
 
 _SIZES = (1, 2, 4, 8)
+_DT_FLOAT16 = 1
 _SHAPE, _SIZE, _REUSE, _BOTH = "Shape srcShape", "uint32_t typeSize", "bool isReuseSource", "out most, out least"
 _USUAL = f"{_SHAPE}, {_SIZE}, {_REUSE}"
 _PLATFORM, _ROOM, _BASIC = "Platform platform", "uint32_t stackBufferSize", "bool isBasicBlock = false"
@@ -94,6 +95,10 @@ def _padded(shape: Sequence[int], size: int) -> int:
     return whole_blocks(shape[-1] * size) // size
 
 
+def _along_an_axis(given: Any) -> sizes.Sizes:
+    return sizes.of_rows(given.srcShape, 2 if given.dataType == _DT_FLOAT16 else 4, figures=1)
+
+
 def _top_k(given: Any) -> sizes.Sizes:
     rows = given.outter if given.mode is ascendc.TopKMode.TOPK_NSMALL else 1
     return sizes.of_top_k(given.inner, rows, given.typeSize)
@@ -125,6 +130,23 @@ _offer(
     f"{_FLASH}, {_ROOM}, out SoftMaxTiling, {_FLASH_SETTINGS}",
     _softmax_tiling(ascendc.SoftMaxTiling),
 )
+
+_offer_each("SoftMaxGrad", f"{_SHAPE}, {_SIZE}, bool isFront, {_REUSE}", _rows(1))
+_offer(
+    "SoftMaxGradTilingFunc",
+    f"{_SHAPE}, {_SIZE}, {_ROOM}, out SoftMaxTiling, bool isFront = false",
+    _softmax_tiling(ascendc.SoftMaxTiling),
+)
+for _call, _result in (("Exp", "bool"), ("Axpy", "void")):
+    _offer(
+        f"Get{_call}MaxMinTmpSize",
+        f"{_USUAL}, {_BOTH}",
+        lambda given: sizes.of_exp_or_axpy(given.srcShape, given.typeSize),
+        _result,
+    )
+for _call in ("Sum", "Mean", "Max", "Min"):
+    _parameters = f"{_SHAPE}, TensorDataType dataType, ReducePattern pattern, bool isSrcInnerPad, {_REUSE}, {_BOTH}"
+    _offer(f"GetReduce{_call}MaxMinTmpSize", _parameters, _along_an_axis)
 
 _offer("GetRmsNormMaxMinTmpSize", f"{_SHAPE}, {_SIZE}, {_BOTH}, {_BASIC}", _rows(1), "bool")
 _offer(
