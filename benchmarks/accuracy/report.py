@@ -1,6 +1,6 @@
 """Predictions beside measurements, and what they add up to."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import combinations
 from statistics import median
 
@@ -74,14 +74,17 @@ def summaries(results, key):
 
 
 def report(results, unusable, notes):
-    reasons = Counter((each.benchmark, each.reason) for each in unusable)
+    reasons = _grouped(unusable, lambda each: each.reason)
     return {
         "version": 1,
         "rows": [{**each, "error_pct": error_pct(each)} for each in results],
         "by_chip_and_level": summaries(results, lambda each: (each["chip"], each["level"])),
         "by_class": summaries(results, _class_of),
         "overall": summaries(results, lambda _: ("all", "all")),
-        "unusable": [{"benchmark": name, "reason": why, "rows": count} for (name, why), count in reasons.items()],
+        "unusable": [
+            {"reason": why, "rows": len(rows), "benchmarks": sorted({each.benchmark for each in rows})}
+            for why, rows in reasons.items()
+        ],
         "notes": notes,
     }
 
@@ -128,6 +131,6 @@ def print_summary(facts):
     for part in ("by_chip_and_level", "by_class", "overall"):
         _table(header, [line(each) for each in facts[part]], 3)
     for each in facts["unusable"]:
-        print(f"Not used: {each['rows']} of {each['benchmark']}: {each['reason']}.")
+        print(f"Not used: {each['rows']} of {', '.join(each['benchmarks'])}. For each, {each['reason']}.")
     for note in facts["notes"]:
         print(note)

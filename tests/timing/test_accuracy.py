@@ -96,7 +96,7 @@ def test_a_sample_meets_the_targets(shared):
     assert medians["spacemit-x100", "in L1"] <= 25
     assert medians["all RVV", "beyond L1"] <= 25
     assert "no-such-program was not found" in facts["notes"][0]
-    assert {each["benchmark"] for each in facts["unusable"]} == {"mergelines", "hist", "chacha20", "trans8x8e8"}
+    assert facts["unusable"][0]["benchmarks"] == ["chacha20", "hist", "mergelines", "trans8x8e8"]
 
 
 def test_bad_options_are_named(shared, tmp_path):
