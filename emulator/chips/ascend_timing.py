@@ -39,6 +39,7 @@ class VectorCost:
 @frozen(kw_only=True)
 class Banks:
     groups: int
+    per_group: int = field(validator=positive)
     bank_bytes: int = field(validator=positive)
     write_lag: int = field(validator=not_negative)
 
@@ -89,6 +90,7 @@ class Timing:
 
     measured: bool
     flag: int = field(validator=not_negative)
+    counter_mode: int = field(validator=not_negative)
     shortest_vector: int = field(validator=positive)
     shortest_copy: int = field(validator=positive)
     load: CopyCost

@@ -16,7 +16,9 @@ CAUSES = {
     "other-core": "waiting for another core",
     "bank-conflict": "operands in the same bank of the unified buffer",
     "bandwidth": "memory bandwidth that other copies and cores take",
-    "same-address": "other cores that copy the same bytes at the same time",
+    "counter-mode": "entering and leaving counter mode, in a call that takes a count",
+    "latency": "the fixed time of each copy, before its bytes move",
+    "same-address": "other cores that copy to or from the same cache line",
     "short-rows": "a copy in rows too short to fill the bus",
 }
 

@@ -20,7 +20,7 @@ class Pace(NamedTuple):
 
     It makes `steps` steps. Each is cut into `passes`, which take their share of the blocks and at least `cycles`.
     Its first result is written `write_lag` cycles after it starts.
-    Successive blocks go round the `groups`, and every `layer_blocks` blocks they move on to each group's next bank.
+    Successive blocks go round the `groups`, and after `layer_blocks` move on to the next of a group's `layers`.
     """
 
     steps: int
@@ -28,6 +28,7 @@ class Pace(NamedTuple):
     cycles: float
     write_lag: int
     groups: int
+    layers: int
     layer_blocks: int
 
 
@@ -41,35 +42,45 @@ class _Remedy(NamedTuple):
 def conflicts(streams: tuple[Stream, ...], pace: Pace) -> tuple[float, str]:
     """The cycles that an instruction loses, and advice. Inferred: a block that two sources share is read once."""
     starts = sorted({each.start for each in streams})
-    pattern = dict.fromkeys(_in_banks(each, starts.index(each.start), pace) for each in streams)
-    lost, remedy = _study(tuple(pattern), pace)
-    if remedy is None:
+    originals = {_in_banks(each, starts.index(each.start), pace): each for each in streams}
+    pattern = tuple(originals)
+    lost = _lost(pattern, pace)
+    # Within one layer the groups come round again, so the first steps stand for all of them.
+    is_periodic = all(_stays_in_layer(each, pace) for each in pattern)
+    sample = pace._replace(steps=min(pace.steps, pace.write_lag + pace.groups + 1)) if is_periodic else pace
+    if not lost or (remedy := _remedy(pattern, sample)) is None:
         return lost, ""
-    wanted = list(pattern)[remedy.stream]
-    moved = next(each for each in streams if _in_banks(each, starts.index(each.start), pace) == wanted)
+    moved = originals[pattern[remedy.stream]]
     is_part = any(each.tensor == moved.tensor and each.start != moved.start for each in streams)
     return lost, remedy.sentence.format(f"the {moved.role} part of " * is_part + f"`{moved.tensor}`")
 
 
 def _in_banks(stream: Stream, place: int, pace: Pace) -> Stream:
     """The stream at the lowest address that has the same banks, so that a loop's rows and tiles share one study."""
-    start, within = stream.start, stream.start % pace.layer_blocks
-    if within + (pace.steps - 1) * stream.step + max(stream.blocks) < pace.layer_blocks:
-        start -= within - within % pace.groups
+    start = stream.start
+    if _stays_in_layer(stream, pace):
+        start -= start % pace.layer_blocks - start % pace.groups
     return Stream(start, stream.step, stream.blocks, stream.is_written, str(place))
 
 
+def _reach(stream: Stream, pace: Pace) -> int:
+    return (pace.steps - 1) * stream.step + max(stream.blocks)
+
+
+def _stays_in_layer(stream: Stream, pace: Pace) -> bool:
+    return stream.start % pace.layer_blocks + _reach(stream, pace) < pace.layer_blocks
+
+
 @lru_cache(_PATTERNS_REMEMBERED)
-def _study(streams: tuple[Stream, ...], pace: Pace) -> tuple[float, _Remedy | None]:
-    lost = _lost(streams, pace)
-    least, best = lost / 2, None  # A remedy must remove at least half.
-    for changed, remedy in _changes(streams, pace) if lost else ():
+def _remedy(streams: tuple[Stream, ...], pace: Pace) -> _Remedy | None:
+    least, best = _lost(streams, pace) / 2, None  # A remedy must remove at least half.
+    for changed, remedy in _changes(streams, pace):
         left = _lost(changed, pace)
         if left < least or (left == least and best is None):
             least, best = left, remedy
         if not left:
             break
-    return lost, best
+    return best
 
 
 def _changes(streams: tuple[Stream, ...], pace: Pace) -> Iterator[tuple[tuple[Stream, ...], _Remedy]]:
@@ -99,16 +110,15 @@ def _changes(streams: tuple[Stream, ...], pace: Pace) -> Iterator[tuple[tuple[St
     layers = {each.start // pace.layer_blocks for each in streams}
     free = next(layer for layer in range(len(layers) + 1) if layer not in layers)
     for number in by_tensor.values():
-        if streams[number].is_written and free < 3:
+        if streams[number].is_written and free < pace.layers:
             start = free * pace.layer_blocks
             sentence = f"place {{}} at byte {start * BLOCK_BYTES}, in banks of its own"
             yield change(number, sentence, start - streams[number].start)
 
 
+@lru_cache(_PATTERNS_REMEMBERED)
 def _lost(streams: tuple[Stream, ...], pace: Pace) -> float:
-    layers = (
-        1 + max(each.start + (pace.steps - 1) * each.step + max(each.blocks) for each in streams) // pace.layer_blocks
-    )
+    layers = 1 + max(each.start + _reach(each, pace) for each in streams) // pace.layer_blocks
     reads, writes = (_uses([each for each in streams if each.is_written == way], pace, layers) for way in (False, True))
     in_groups = np.maximum(reads.sum(axis=1).max(axis=1), writes.sum(axis=1).max(axis=1))
     cycles = np.maximum(in_groups, pace.cycles)

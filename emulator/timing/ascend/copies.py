@@ -1,6 +1,7 @@
 """Copies between global memory and the unified buffer."""
 
 import math
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from ..accounts import Account
@@ -23,6 +24,9 @@ class _Share:
         """Use it for `cycles` where it is free, from `start` on. Gives the cycle at which that ends."""
         if not cycles:
             return start
+        if not self._busy or start > self._busy[-1][1]:
+            self._busy = [*self._busy[1 - _COPIES_REMEMBERED :], (start, start + cycles)]
+            return start + cycles
         first, end, apart = start, start + cycles, []
         for busy_from, busy_until in self._busy:
             if busy_until < start or busy_from > end:
@@ -64,22 +68,25 @@ class Copies:
         )
         self._beyond.take(served, traffic.written_back * resident / memory.write_back_bytes_per_cycle)
         queued = traffic.rivals * memory.same_address
-        released = math.ceil(max(start + held, served) + queued)
+        released = math.ceil(max(start + held, served - cost.latency * (1 - 1 / at_once) * (far > 0)) + queued)
         end = max(released, earlier_done, math.ceil(max(start + alone, served + cost.latency) + queued))
 
         busy = end - max(start, earlier_done)
-        stalls, left = [], busy
+        wasted = (served - start) * traffic.misaligned / max(paid, 1)
+        slowed = alone - cost.latency - on_bus
+        stalls, left = [], busy - math.ceil(plain if is_load else plain + slowed)
         for cause, cycles in (
             ("same-address", queued),
-            ("misaligned", max(aligned - plain, (served - start) * traffic.misaligned / max(paid, 1))),
+            ("misaligned", max(aligned - plain, wasted)),
             ("short-rows", on_bus - aligned),
-            ("bandwidth", (served - start) * work.bytes / max(paid, 1) - max(on_bus, sustained)),
-            ("cache-miss", sustained - on_bus if traffic.beyond_l2 else 0),
+            ("cache-miss", slowed * is_load),
+            ("bandwidth", served - start - wasted - on_bus - slowed),
+            ("latency", busy),
         ):
-            if (lost := min(left, round(cycles))) > 0:
+            if cycles > 0 and (lost := min(left, round(cycles))) > 0:
                 stalls.append((cause, lost))
                 left -= lost
-        worst = max(stalls, key=lambda each: each[1])[0] if stalls else ""
+        worst = max(stalls, key=itemgetter(1))[0] if stalls else ""
         return released, end, Account(busy, tuple(stalls), moved=work.bytes, advice=self._advice(worst))
 
     def _advice(self, cause: str) -> str:

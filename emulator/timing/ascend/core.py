@@ -26,6 +26,7 @@ class PipedCore:
         self._scalar, self._copies, self._hazards = ScalarUnit(timing), Copies(timing, resident), Hazards()
         self._free = dict.fromkeys(PIPES, start)  # When each pipe can start its next instruction,
         self._done = dict.fromkeys(PIPES, start)  # and when all that it has started is complete.
+        self._state = self._scalar.idle
         self._events = 0
         self._identity = object()  # A moment that held the model itself would keep it alive.
 
@@ -40,24 +41,29 @@ class PipedCore:
 
     def advance(self, events: list[Pending]) -> list[Timed]:
         times: list[Timed] = []
-        free, done, scalar = self._free, self._done, self._scalar
+        free, done, scalar, state = self._free, self._done, self._scalar, self._state
         for operation, _, _, work, _, _ in events:
             if type(work) is ScalarWork:
-                cycles, schedule = scalar.schedules.get(work) or scalar.schedule(work)
-                start = free[SCALAR]
-                free[SCALAR] = done[SCALAR] = start + cycles
+                now = free[SCALAR]
+                state, took, schedule = state.after.get(work) or scalar.work_out(state, work)
+                free[SCALAR] = now + took
+                done[SCALAR] = now + took + state.in_flight.done
                 self._events += len(schedule.times)
                 if type(operation) is Operation:
-                    times.append((start, start + cycles, schedule.times[0][2]))
+                    start, end, account = schedule.times[0]
+                    times.append((now + start, now + end, account))
                 else:
-                    times.append((start, schedule, NO_ACCOUNT))
+                    times.append((now, schedule, NO_ACCOUNT))
                 continue
             assert isinstance(operation, Operation)
+            if state is not scalar.idle:  # A call waits for its arguments.
+                state, free[SCALAR] = scalar.idle, done[SCALAR]
             start, released, end, account = self._place(operation, work)
             pipe = operation.pipe
             free[pipe], done[pipe] = max(free[pipe], released), max(done[pipe], end)
             self._events += 1
             times.append((start, end, account))
+        self._state = state
         return times
 
     def _place(self, operation: Operation, work: Work) -> _Placed:
@@ -101,9 +107,10 @@ class PipedCore:
     def _compute(self, work: Compute, start: int) -> _Placed:
         busy, drain, account = cost_of(self._timing, work)
         draining = self._done[VECTOR] - start
-        if draining > 0 and self._hazards.depends(work):
-            account = account._replace(stalls=(("dependency", draining), *account.stalls))
-            start += draining
+        waits = draining if draining > 0 and self._hazards.depends(work) else 0
+        setting = self._timing.counter_mode * work.sets_count
+        if waits or setting:
+            start, account = start + waits + setting, _delayed(account, waits, setting)
         self._hazards.add(work, is_alone=start >= self._done[VECTOR])
         return start, start + busy, start + busy + drain, account
 
@@ -116,6 +123,12 @@ class PipedCore:
 
     def _note(self, moment: Moment, cycle: int) -> None:
         moment.cycle, moment.clock, moment.event = cycle, self._identity, self._events
+
+
+@lru_cache(1024)
+def _delayed(account: Account, waits: int, setting: int) -> Account:
+    stalls = (("dependency", waits), ("counter-mode", setting), *account.stalls)
+    return account._replace(stalls=tuple(each for each in stalls if each[1]))
 
 
 @lru_cache(1024)

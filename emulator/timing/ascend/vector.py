@@ -49,7 +49,7 @@ def _cost_of(
         steps, passes = repeats // repeats_a_step, cost.passes * repeats_a_step
         layer = banks.bank_bytes * banks.groups // BLOCK_BYTES
         lost, advice = conflicts(
-            streams, Pace(steps, passes, a_repeat / cost.passes, banks.write_lag, banks.groups, layer)
+            streams, Pace(steps, passes, a_repeat / cost.passes, banks.write_lag, banks.groups, banks.per_group, layer)
         )
     unhindered = cost.fixed + repeats * a_repeat + cost.part_block * ends_mid_block + (rounds - 1) * cost.drain
     least, busy = (max(timing.shortest_vector, math.ceil(each)) for each in (unhindered, unhindered + lost))

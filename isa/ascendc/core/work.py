@@ -3,8 +3,6 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from numpy.lib.array_utils import byte_bounds
-
 from ....emulator.chips.ascend import AscendChip
 from ....emulator.launch import Launch
 from ....emulator.memory import Buffer
@@ -103,10 +101,10 @@ def transfer(op: "Instruction", rows: int) -> Transfer:
     if region is None:
         return Transfer(0, 0)
     core, buffer, offsets = op.state.core, home_of(region.tensor), region.offsets
-    base, (low, high) = core.launch.addresses.of(buffer), byte_bounds(buffer.allocation)
+    base = core.launch.addresses.of(buffer)
     address = base + address_of(region.tensor)
     start, listed = (address + offsets, None) if isinstance(offsets, int) else (address, offsets)
-    place = Rows(start, region.size, listed, base - buffer.start, high - low)
+    place = Rows(start, region.size, listed, base - buffer.start, buffer.allocation.nbytes)
     writing = op.pipe == STORE
     traffic = core.launch.shared(_l2_cache).traffic(core.index, place, writing, bypasses_l2(region.tensor, writing))
     return Transfer(region.nbytes, rows, None, traffic)

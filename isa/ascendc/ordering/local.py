@@ -44,14 +44,17 @@ class _Layer:
         in_blocks = self._of_blocks[first // BLOCK_BYTES : (end - 1) // BLOCK_BYTES + 1].max() >= least
         if not in_blocks and (self._highest_of_bytes < least or self._of_bytes[first:end].max() < least):
             return []
+        step = 1
         if footprint.starts is None:
-            addresses = np.arange(first, end)
+            if self._highest_of_bytes < least and not (first | end) % BLOCK_BYTES:
+                step = BLOCK_BYTES  # Only whole blocks are marked, so one byte stands for each.
+            addresses = np.arange(first, end, step)
         else:
             addresses = footprint.starts[:, None] + np.arange(footprint.size)
         marks = np.maximum(self._of_bytes[addresses], self._of_blocks[addresses // BLOCK_BYTES])
         addresses, acts = addresses[marks >= least], marks[marks >= least] % (1 << _ACT_BITS)
         shared = {act: addresses[acts == act] for act in set(acts.tolist())}
-        return [(act, int(shared[act].min()), int(shared[act].max()) + 1) for act in sorted(shared)]
+        return [(act, int(shared[act].min()), int(shared[act].max()) + step) for act in sorted(shared)]
 
     def _pieces(self, size: int) -> np.ndarray:
         """A view whose row i is the marks of the `size` bytes from byte i."""

@@ -1,0 +1,12 @@
+from types import SimpleNamespace
+
+
+def accounted(run):
+    """Each event's name, pipe, operands, start and end, with its account."""
+    recording = run.trace._recording
+    numbers = (row[5] for batch in range(len(recording.batches)) for row in recording.rows(batch))
+    names = ("name", "pipe", "operands", "start", "end")
+    return [
+        SimpleNamespace(account=recording.accounts[number], **{name: getattr(event, name) for name in names})
+        for event, number in zip(run.trace, numbers, strict=True)
+    ]
