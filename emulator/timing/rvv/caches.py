@@ -25,11 +25,11 @@ class _Level:
         # What a byte costs, beyond being read and written, when reads and writes take turns.
         self._turning = 0 if figures.copy is None else 1 / figures.copy - 1 / figures.read - 1 / figures.write
 
-    def keep(self, line: int, is_there: bool = True) -> None:
+    def keep(self, line: int, is_there: bool = True) -> int:
+        """Gives the line that it drops to make room, or -1."""
         self.lines[line] = is_there
         self.lines.move_to_end(line)
-        if len(self.lines) > self.capacity:
-            self.lines.popitem(last=False)
+        return self.lines.popitem(last=False)[0] if len(self.lines) > self.capacity else -1
 
     def transfer(self, start: int, size: int, writing: bool, misaligned: bool = False, least: float = 0) -> float:
         """The cycle at which these bytes have passed."""
@@ -41,13 +41,22 @@ class _Level:
         else:
             self._read_ahead = min(self._read_ahead + size, _LONGEST_COPY)
             cycles = size / figures.read
-        begins = start if self._free is None else max(self._free, start - figures.run_ahead)
-        self._free = begins + max(cycles, least)
+        return self._occupy(start, max(cycles, least))
+
+    def write_back(self, start: int, size: int) -> float:
+        return self._occupy(start, size / (self.figures.write_back or self.figures.write))
+
+    def _occupy(self, start: int, cycles: float) -> float:
+        self._free = (start if self._free is None else max(self._free, start - self.figures.run_ahead)) + cycles
         return self._free
 
 
 class Caches:
-    """`nearest` has the lines in the first level. One that is False there was only read past it, by a vector access."""
+    """`nearest` has the lines in the first level. One that is False there was only read past it, by a vector access.
+
+    `unchanged` has those among them that were read from further away, each with its level. Writing one costs that
+    level a write-back, which is charged at once.
+    """
 
     def __init__(self, memory: Memory, window: int) -> None:
         self.array_bytes = 0
@@ -56,15 +65,20 @@ class Caches:
         self._levels = [_Level(each, memory.line_bytes) for each in memory.levels.values()]
         self._first, *self._outer_caches, self._main = self._levels
         self.nearest = self._first.lines
+        self.unchanged: dict[int, _Level] = {}
 
     def scalar_delay(self, line: int, writing: bool, start: int) -> int:
-        """For an access to a line that is not in `nearest`."""
-        level, is_streamed = self._fetch(line, True)
+        """For an access to a line that is not in `nearest`, or a store to one that is `unchanged`."""
+        size = self._memory.line_bytes
+        if writing and (level := self.unchanged.pop(line, None)):
+            self._first.keep(line)
+            return max(0, int(level.write_back(start, size)) - start)
+        level, is_streamed = self._fetch(line, writing, fills_first=True)
         if level is self._first:
             return 0
         figures = level.figures
         least = 0 if is_streamed else figures.latency / self._memory.misses_in_flight
-        passed = level.transfer(start, self._memory.line_bytes, writing, least=least)
+        passed = level.transfer(start, size, writing, least=least)
         latency = 0 if writing else figures.stream_latency if is_streamed else figures.latency
         return max(0, latency - self._window, int(passed) - start)
 
@@ -74,23 +88,27 @@ class Caches:
         """When the first data of an access can move, when the last has, and the cause of any delay."""
         memory, nearest = self._memory, self.nearest
         fetched: dict[_Level, tuple[int, int]] = {}
-        first = 0
+        latency, written_back = 0, 0.0
         for line in self._lines(span, lanes, size):
             is_there = nearest.get(line)
-            if is_there is not None:
-                nearest.move_to_end(line)
-                first = first if is_there else max(first, self._levels[1].figures.stream_latency)
+            if is_there is None:
+                level, is_streamed = self._fetch(line, writing, memory.vectors_fill_l1)
+                if level is not self._first:
+                    lines, scattered = fetched.get(level, (0, 0))
+                    fetched[level] = lines + 1, scattered + (not is_streamed)
+                    latency = max(latency, level.figures.stream_latency if is_streamed else level.figures.latency)
                 continue
-            level, is_streamed = self._fetch(line, memory.vectors_fill_l1)
-            if level is not self._first:
-                lines, scattered = fetched.get(level, (0, 0))
-                fetched[level] = lines + 1, scattered + (not is_streamed)
-                first = max(first, level.figures.stream_latency if is_streamed else level.figures.latency)
-        last = self._first.transfer(start, size, writing)
+            nearest.move_to_end(line)
+            if not is_there:
+                latency = max(latency, self._levels[1].figures.stream_latency)
+            if writing and (level := self.unchanged.pop(line, None)):
+                written_back = max(written_back, level.write_back(start, memory.line_bytes))
+        last = max(written_back, self._first.transfer(start, size, writing))
         for level, (lines, scattered) in fetched.items():
             least = scattered * level.figures.latency / memory.misses_in_flight
             last = max(last, level.transfer(start, lines * memory.line_bytes, writing, misaligned, least))
-        return 0 if writing else issued + first, int(last), "cache-miss" if fetched or first else "bandwidth"
+        cause = "cache-miss" if fetched or latency or written_back else "bandwidth"
+        return 0 if writing else issued + latency, int(last), cause
 
     def _lines(self, span: tuple[int, int], lanes: int, size: int) -> Sequence[int]:
         """Lanes that lie more than a line apart are taken to be evenly spaced."""
@@ -100,7 +118,7 @@ class Caches:
         distance = span[1] - span[0] - size // lanes
         return [span[0] + distance * lane // (lanes - 1) >> self.shift for lane in range(lanes)]
 
-    def _fetch(self, line: int, fills_first: bool) -> tuple[_Level, bool]:
+    def _fetch(self, line: int, writing: bool, fills_first: bool) -> tuple[_Level, bool]:
         """The level that has a line, and whether it continues a stream, which the prefetcher will have seen."""
         is_streamed = line - 1 in self.nearest or line + 1 in self.nearest or not self.nearest
         source = None
@@ -109,7 +127,9 @@ class Caches:
                 source = level
             level.keep(line)
         source = source or self._home()
-        self._first.keep(line, fills_first or source is self._first)
+        self.unchanged.pop(self._first.keep(line, fills_first or source is self._first), None)
+        if not writing and source is not self._first:
+            self.unchanged[line] = source
         return source, is_streamed
 
     def _home(self) -> _Level:

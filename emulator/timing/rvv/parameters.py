@@ -126,6 +126,7 @@ class Level:
     read: float = field(validator=positive)
     write: float = field(validator=positive)
     copy: float | None = field(default=None, validator=optional(positive))
+    write_back: float | None = field(default=None, validator=optional(positive))
     misaligned_write: float | None = field(default=None, validator=optional(positive))
     latency: int = field(default=0, validator=not_negative)
     stream_latency: int = field(default=0, validator=not_negative)

@@ -111,12 +111,11 @@ class Scoreboard:
         """The whole core stands still for each."""
         misses: _Misses = ()
         nearest, shift, next_address = caches.nearest, caches.shift, self._addresses.popleft
-        for number in work.accesses:
+        for number, writing in work.accesses:
             line = next_address() >> shift
-            if nearest.get(line):
+            if nearest.get(line) and not (writing and line in caches.unchanged):
                 nearest.move_to_end(line)
-                continue
-            if delay := caches.scalar_delay(line, work.steps[number].cost == "store", now + schedule.times[number][0]):
+            elif delay := caches.scalar_delay(line, writing, now + schedule.times[number][0]):
                 misses += ((number, delay),)
                 now += delay
         return misses

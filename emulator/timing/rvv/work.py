@@ -57,9 +57,9 @@ class ScalarWork:
     steps: tuple[ScalarStep, ...]
 
     @cached_property
-    def accesses(self) -> tuple[int, ...]:
-        """The numbers of the steps that touch memory."""
-        return tuple(number for number, step in enumerate(self.steps) if step.moved)
+    def accesses(self) -> tuple[tuple[int, bool], ...]:
+        """The number of each step that touches memory, and whether it writes."""
+        return tuple((number, step.cost == "store") for number, step in enumerate(self.steps) if step.moved)
 
 
 class VectorWork(NamedTuple):
