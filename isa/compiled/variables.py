@@ -16,7 +16,6 @@ from .scalar.flow import union
 from .scalar.registers import SP
 
 _CALLS_SHOWN = 4
-_LARGEST_STRUCT = 1024  # A larger one is shown as bytes.
 _FIRST_V, _VLENB = 96, 0x1C22  # DWARF's numbers. Those of x and f are the hart's.
 GONE, _UNDEFINED = Text("<optimised out>"), Text("<undefined>")
 _VECTOR = re.compile(r"(?:v|__rvv_)(?:bool(\d+)|(u?int|b?float)(\d+)m(f?)(\d)(?:x(\d))?)_t$")
@@ -38,6 +37,8 @@ class _Call(NamedTuple):
 
 class Variables:
     """The journal asks once an instruction has run, but shows the moment before. So this is a step behind."""
+
+    largest_struct = 1024  # A larger one is shown as bytes.
 
     def __init__(self, hart: Hart, journal: Journal) -> None:
         self._hart = hart
@@ -119,7 +120,7 @@ class Variables:
 
     def _read(self, place: InMemory, before: dict[InMemory, Local]) -> Local:
         kind, address = place
-        if kind.kind in ("array", "vector") or kind.size > _LARGEST_STRUCT:
+        if kind.kind in ("array", "vector") or kind.size > self.largest_struct:
             return self._lanes(kind, address)
         data = self._bytes_at(address, kind.size)
         now = self._memory[place] = GONE if data is None else self._value(kind, *data, address)

@@ -23,7 +23,7 @@ _ELSEWHERE = "; it exists at other points of the run"
 
 
 class Scope:
-    """A name is a variable, of this frame or a caller; else machine state; else an array, a buffer or a register.
+    """A name is a variable of this frame, of its `this` or of a caller; else machine state; else a place in memory.
 
     It notes the names and the bytes that were looked at, so that a search knows when to look again.
     """
@@ -153,6 +153,10 @@ class Scope:
         return (f"{name}+{offset - start}B", None) if odd else (name, element)
 
     def _meanings(self, name: str, bare: str) -> Iterator[Any]:
+        own = self.frames[self.frame].locals if self.frames else {}
+        if name not in own and isinstance(this := own.get("this"), Record) and name in this.fields:
+            self.names_used.add("this")
+            yield self._converted(this.fields[name])
         if name == bare and (frame := self.frame_with(name)) is not None:
             yield self._converted(self.frames[frame].locals[name])
         for key, value in () if name.startswith("::") else self.state.items():

@@ -12,9 +12,9 @@ LONGEST_EXPRESSION = 400  # Also bounds the depth of the tree.
 # Python's parser takes these letters for parts of a name, and no kernel would begin one with them.
 _SIGILS = {"%": "\u01c2", "$": "\u01c1", "::": "\u01c3"}
 _NO_KEYWORD = "\u01c0"
-_C_OPERATORS = {"&&": " and ", "||": " or ", "!": " not "}
+_C_OPERATORS = {"->": ".", "&&": " and ", "||": " or ", "!": " not "}
 _OPERATOR_WORDS = ("and", "or", "not")
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\w+#\d+|\w+@\d+(?=\[)|\w+|&&|\|\||!=|::|\*\*|\s+|.""", re.DOTALL)
+_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\w+#\d+|\w+@\d+(?=\[)|\w+|->|&&|\|\||!=|::|\*\*|\s+|.""", re.DOTALL)
 
 
 @frozen
