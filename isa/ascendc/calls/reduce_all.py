@@ -125,7 +125,7 @@ class _Rounds:
             if self.kind is not ReduceType.SUM:
                 stored[1:].view(np.uint8)[:] = UNDEFINED_BYTE  # The register's index counts within the last round.
                 op.keep(op.state.part(ResultRegisters).extreme, made_from(stored, *self.sources))
-        op.record_repeats(self.repeats_run, self.size, "ReduceRepeat", max(1, self.rounds_run))
+        op.record_repeats(self.repeats_run, self.size, rounds=max(1, self.rounds_run))
         if waits and self.repeats_run > self.indexed:
             _wait_for_vector_pipe(op)
 
@@ -174,7 +174,7 @@ def _(
         total = made_from(reduce(alu.add, sums[:, None]), whole_rows(data))
         op.keep(op.state.part(ResultRegisters).sum, total)
         _store(op, dst, total, src.dtype.itemsize)
-    op.record_repeats(sweep.repeats, src.dtype.itemsize, "ReduceRepeat")
+    op.record_repeats(sweep.repeats, src.dtype.itemsize)
     _wait_for_vector_pipe(op)
 
 
