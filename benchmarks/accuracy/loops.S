@@ -299,9 +299,123 @@
     ret
 .endm
 
+/* ---- mergelines: delete each backslash that a newline follows, and that newline, in place. Gives the new length ----
+ *
+ * v8 has the bytes that may be kept, and t1 the byte before the strip. A loop that may `skip` stores a strip with no
+ * pair in it as it is.
+ */
+
+.macro merging name, m
+    function mergelines_rvv_\name, \m
+    mv a2, a1
+    mv a4, a1
+    li a3, 92
+.endm
+
+.macro unless_pair into, firsts, seconds
+    vmsne.vx \into, \firsts, a3
+    vmsne.vi v2, \seconds, 10
+    vmor.mm \into, \into, v2
+.endm
+
+.macro keep_marked skip
+    vcompress.vm v24, v8, v0
+    vcpop.m t4, v0
+.if \skip
+    vmv.v.v v8, v24
+.endif
+.endm
+
+/* Store t4 bytes, and go t0 further in the input. */
+.macro store_kept m, skip
+3:  vsetvli zero, t4, e8, m\m, ta, ma
+.if \skip
+    vse8.v v8, (a2)
+.else
+    vse8.v v24, (a2)
+.endif
+    add a1, a1, t0
+    lbu t1, -1(a1)
+    sub a0, a0, t0
+    add a2, a2, t4
+    bnez a0, 1b
+.endm
+
+/* Compares each byte with both its neighbours. */
+.macro by_slides name, m, skip
+    merging \name, \m
+    li t1, 0
+1:  vsetvli t0, a0, e8, m\m, ta, ma
+    li t2, 0
+    beq t0, a0, 2f
+    add t3, a1, t0
+    lbu t2, (t3)
+2:  vle8.v v8, (a1)
+    vslide1up.vx v16, v8, t1
+.if \skip
+    unless_pair v0, v16, v8
+    vcpop.m t4, v0
+    addi t3, t2, -10
+    seqz t3, t3
+    sub t4, t4, t3
+    beq t4, t0, 3f
+    vslide1down.vx v24, v8, t2
+.else
+    vslide1down.vx v24, v8, t2
+    unless_pair v0, v16, v8
+.endif
+    unless_pair v1, v8, v24
+    vmand.mm v0, v0, v1
+    keep_marked \skip
+    store_kept \m, \skip
+    sub a0, a2, a4
+    ret
+.endm
+
+/* Finds where pairs start, and shifts that mask by a bit for their ends. `bits` is the LMUL of a mask's bytes.
+ * The output lags the input by a byte. t5 says that the input ended in a pair.
+ */
+.macro by_mask_shift name, m, bits, skip
+    merging \name, \m
+    li a5, -1
+    li t5, 0
+    lbu t1, (a1)
+    addi a0, a0, -1
+    addi a1, a1, 1
+    beqz a0, 4f
+1:  vsetvli t0, a0, e8, m\m, ta, ma
+    vle8.v v16, (a1)
+    vslide1up.vx v8, v16, t1
+    unless_pair v0, v8, v16
+.if \skip
+    vcpop.m t4, v0
+    beq t4, t0, 3f
+.endif
+    vsetvli t2, zero, e8, \bits, ta, ma
+    vslide1up.vx v1, v0, a5
+    vsrl.vi v1, v1, 7
+    vadd.vv v2, v0, v0
+    vor.vv v1, v1, v2
+    vsetvli zero, t0, e8, m\m, ta, ma
+    vmand.mm v0, v0, v1
+    keep_marked \skip
+    sltu t2, t0, a0
+    sub t5, t0, t4          /* Odd if the strip ends inside a pair, whose newline is then passed over. */
+    and t2, t2, t5
+    add t0, t0, t2
+    sub t5, t5, t2
+    store_kept \m, \skip
+4:  andi t5, t5, 1
+    bnez t5, 5f
+    sb t1, (a2)
+    addi a2, a2, 1
+5:  sub a0, a2, a4
+    ret
+.endm
+
 /* ---- The functions ---- */
 
-.macro at_lmul m
+.macro at_lmul m, bits
     plain memcpy, \m
     aligning memcpy, rvv_align_dest, a2, \m
     aligning memcpy, rvv_align_src, a1, \m
@@ -329,11 +443,17 @@
 .if \m > 1
     lookup m1_vrgathers, \m, gather_each_register \m
 .endif
+
+    by_slides vslide, \m, 0
+    by_slides vslide_skip, \m, 1
+    by_mask_shift mshift, \m, \bits, 0
+    by_mask_shift mshift_skip, \m, \bits, 1
 .endm
 
-.irp lmul, 1, 2, 4, 8
-    at_lmul \lmul
-.endr
+    at_lmul 1, mf8
+    at_lmul 2, mf4
+    at_lmul 4, mf2
+    at_lmul 8, m1
 
 .irp way, ext, vsseg, vss
     widen \way, 1, 2

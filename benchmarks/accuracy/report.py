@@ -8,6 +8,8 @@ DISTINCT = 1.10  # Two measurements this far apart should be predicted in the sa
 IN_ORDER = {"spacemit-x60", "xuantie-c908", "sifive-x280"}
 IN_L1 = {"tiny", "l1_small", "l1"}
 BEYOND_L1 = {"l2", "largest"}
+ON_VECTOR_PIPE = {"vector pipe", "lone instruction", "vector pipe in a kernel"}
+RANKING_ONLY = "ranking only"  # What these times cover is not stated, so their errors mean nothing.
 
 
 def result_of(family, row):
@@ -22,7 +24,7 @@ def error_pct(result, column="predicted"):
 
 
 def _errors(results, column="predicted"):
-    errors = [abs(error_pct(each, column)) for each in results]
+    errors = [abs(error_pct(each, column)) for each in results if each["level"] != RANKING_ONLY]
     return {"rows": len(errors), "median_pct": median(errors), "worst_pct": max(errors)} if errors else None
 
 
@@ -51,7 +53,7 @@ def _class_of(result):
         return "all RVV", "beyond L1"
     if result["level"] in IN_L1:
         return "in-order" if result["chip"] in IN_ORDER else result["chip"], "in L1"
-    return "all", result["level"]
+    return "all", "vector pipe" if result["level"] in ON_VECTOR_PIPE else result["level"]
 
 
 def _summary(results):

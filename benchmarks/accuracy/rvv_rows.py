@@ -13,10 +13,10 @@ from lanescope.isa.compiled import build
 from rows import Row, Unusable
 
 LOOPS = Path(__file__).with_name("loops.S")
-FITTED = {"memcpy", "memset", "utf8_count"}
-MCA_LEVELS = {"l1_small", "l1"}  # It models neither a loop's start nor a cache.
+FITTED = {"memcpy", "memset", "utf8_count", "LUT4"}
+FITTED_ON_ONE_CHIP = {("sifive-x280", "ascii_to_utf16")}
+MCA_LEVELS = {"l1_small", "l1"}  # It models no start of a loop, no cache, and no branch inside a loop.
 _FEW_STRIPS_BYTES = 1024
-SHORT, LONG = 4, 12  # The two runs that give a steady rate, in periods.
 
 
 @cache
@@ -35,30 +35,33 @@ def bytes_per_pass(chip, variant):
     return machine(chip).vlen // 8 * int(variant[-1]) * (4 if "_4x_" in variant else 1)
 
 
-def _period(chip, variant):
-    """Whole passes and whole cache lines, after which everything repeats."""
-    return max(bytes_per_pass(chip, variant), 128)
+def _shortening(chip, benchmark, variant):
+    """The bytes after which everything repeats, and how many such periods are in the two runs that give a rate."""
+    if benchmark == "mergelines":
+        return jobs.TEXT_PERIOD, 1, 3
+    return max(bytes_per_pass(chip, variant), 128), 4, 12
 
 
-def is_long(chip, variant, size):
-    return size > (SHORT + LONG + 2) * _period(chip, variant)
+def is_long(chip, benchmark, variant, size):
+    period, short, long = _shortening(chip, benchmark, variant)
+    return size > (short + long + 2) * period
 
 
 def cycles(kernel, chip, benchmark, case, variant, size, whole=False):
     """Unless `whole`, a long job runs twice over the start of its full arrays, and the rate between is carried on."""
-    period = _period(chip, variant)
+    period, short, long = _shortening(chip, benchmark, variant)
     if not whole and "hybrid" in variant and size >= 256 * bytes_per_pass(chip, variant):
         # From this size on it is the loop that always aligns, and a short run must take that path too.
         kernel = program()[f"{benchmark}_{variant.replace('_hybrid', '')}"]
 
     def at(placing):
         def run(length):
-            return machine(chip).run(kernel, length, *jobs.arguments(benchmark, size, placing)).cycles
+            return machine(chip).run(kernel, *jobs.arguments(benchmark, case, size, length, placing)).cycles
 
-        if whole or not is_long(chip, variant, size):
+        if whole or not is_long(chip, benchmark, variant, size):
             return run(size)
-        short, long = (run(periods * period + size % period) for periods in (SHORT, LONG))
-        return long + (long - short) / (LONG - SHORT) * (size // period - LONG)
+        first, second = (run(periods * period + size % period) for periods in (short, long))
+        return second + (second - first) / (long - short) * (size // period - long)
 
     # Where exactly a misaligned job starts matters only to its first and last strip.
     placings = jobs.offsets(chip, benchmark, case)
@@ -81,8 +84,9 @@ def measurements(data):
 def _row(kernel, whole, chip, benchmark, case, variant, level, size, measured):
     whole = whole and level != "largest"
     predict = partial(cycles, kernel, chip, benchmark, case, variant, size, whole)
-    row = Row(chip, benchmark, case, variant, level, measured, predict, benchmark in FITTED)
-    return row._replace(extrapolated=not whole and is_long(chip, variant, size))
+    fitted = benchmark in FITTED or (chip, benchmark) in FITTED_ON_ONE_CHIP
+    row = Row(chip, benchmark, case, variant, level, measured, predict, fitted)
+    return row._replace(extrapolated=not whole and is_long(chip, benchmark, variant, size))
 
 
 def rows(data, mca_path=None, whole=False):
@@ -92,7 +96,7 @@ def rows(data, mca_path=None, whole=False):
         if (name := f"{benchmark}_{variant}") not in functions:
             yield Unusable(chip, benchmark, level, "its time depends on a long routine that is not ours to include")
             continue
-        has_rival = mca_path and chip in mca.CPUS and level in MCA_LEVELS
+        has_rival = mca_path and chip in mca.CPUS and level in MCA_LEVELS and "skip" not in variant
         rival = partial(_by_mca, mca_path, chip, name, variant, size) if has_rival else None
         yield _row(program()[name], whole, *measurement)._replace(rival=rival)
 

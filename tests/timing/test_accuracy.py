@@ -23,6 +23,9 @@ with pytest.MonkeyPatch.context() as patch:
 def check_loop(name, kernel, size):
     random = np.random.default_rng(size)
     source = random.integers(256, size=size + 5, dtype=np.uint8)[5:]
+    if name.startswith("mergelines"):
+        source[:] = random.choice(list(b"\\\nab"), size)
+        source[size // 4 : size // 2] = ord("a")
     given, target = source.copy(), np.ones(2 * size + 6, np.uint8)[6:]
     extra = jobs.TABLE if name.startswith("LUT4") else jobs.FILL
     run = Machine("rvv", record="none").run(kernel, size, source, target, extra)
@@ -35,11 +38,13 @@ def check_loop(name, kernel, size):
             wanted_target[:size] = jobs.FILL
         case "utf8_count":
             assert run.result == np.count_nonzero(given & 0xC0 != 0x80), name
+        case "mergelines":
+            source, wanted_source = source[: run.result], list(given.tobytes().replace(b"\\\n", b""))
         case "LUT4":
             wanted_source = jobs.TABLE[given % 16]
         case _:
             wanted_target = given.astype("<u2").view(np.uint8)
-    assert (source == wanted_source).all() and (target == wanted_target).all(), name
+    assert np.array_equal(source, wanted_source) and np.array_equal(target, wanted_target), name
 
 
 @pytest.mark.parametrize("size", [1, 128, 599])
@@ -96,7 +101,7 @@ def test_a_sample_meets_the_targets(shared):
     assert medians["spacemit-x100", "in L1"] <= 25
     assert medians["all RVV", "beyond L1"] <= 25
     assert "no-such-program was not found" in facts["notes"][0]
-    assert facts["unusable"][0]["benchmarks"] == ["chacha20", "hist", "mergelines", "trans8x8e8"]
+    assert facts["unusable"][0]["benchmarks"] == ["chacha20", "hist", "trans8x8e8"]
 
 
 def test_bad_options_are_named(shared, tmp_path):

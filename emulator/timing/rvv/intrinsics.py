@@ -9,7 +9,7 @@ compiled code. All that is added here is an estimate:
 - Values are given registers by `allocation`, which adds spills and copies.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -204,12 +204,12 @@ class IntrinsicCore:
 
 def _with_added(account: Account, live: int, loop: Sequence[Timed], spills: Sequence[Timed]) -> Account:
     """An instruction's account, with the time of those that were put before it."""
-    stalls = Counter[str]()
+    stalls = defaultdict[str, float](float)
     for each in _accounts(loop):
         stalls["loop"] += min(each.busy, 1)
         for cause, lost in each.stalls:
             stalls[cause if cause in _WAITS else "loop"] += lost
-    waits = Counter[str]()
+    waits = defaultdict[str, float](float)
     for each in (*_accounts(spills), account):
         for cause, lost in each.stalls:
             (waits if cause in _WAITS else stalls)[cause] += lost
@@ -220,10 +220,13 @@ def _with_added(account: Account, live: int, loop: Sequence[Timed], spills: Sequ
         for cause, lost in waits.items():
             blamed = min(lost, owed)
             waits[cause], stalls["spill"], owed = lost - blamed, stalls["spill"] + blamed, owed - blamed
-    advice = f"lower LMUL or keep fewer vectors: {live} registers are live, of {REGISTERS}" if spills else ""
-    return account._replace(
-        stalls=tuple((stalls + waits).items()), live_registers=live, advice=advice or account.advice
-    )
+    for cause, lost in waits.items():
+        stalls[cause] += lost
+    if spills:
+        account = account._replace(
+            advice=f"lower LMUL or keep fewer vectors: {live} registers are live, of {REGISTERS}"
+        )
+    return account._replace(stalls=tuple(each for each in stalls.items() if each[1]), live_registers=live)
 
 
 def _accounts(timed: Sequence[Timed]) -> Iterator[Account]:
