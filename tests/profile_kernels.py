@@ -142,6 +142,29 @@ def exp_tiles(edges, x, y, tile, buffers, passes=1, drains=False, meets_every=0)
             asc.SyncAll()
 
 
+def sum_tiles(n, x, ahead):
+    """ReduceSum holds the scalar unit up until its result is there."""
+    x_gm, pipe, inputs = in_global_memory(x), asc.TPipe(), asc.TQue(TPosition.VECIN, 2)
+    pipe.InitBuffer(inputs, 2, 16384)
+    result, work = local(64 << 10, 8), local(96 << 10, 4096)
+    for start in range(0, n + ahead * 4096, 4096):
+        if start < n:
+            tile = inputs.AllocTensor(np.float32)
+            asc.DataCopy(tile, x_gm[start], 4096)
+            inputs.EnQue(tile)
+        if start >= ahead * 4096:
+            tile = inputs.DeQue(np.float32)
+            asc.ReduceSum(result, tile, work, 4096)
+            inputs.FreeTensor(tile)
+
+
+def store_results(y, pitch):
+    asc.Duplicate(local(0, 8), 1.0, 8)
+    hand_over(HardEvent.V_MTE3)
+    for step in range(8):
+        asc.DataCopy(in_global_memory(y)[(step * asc.GetBlockNum() + asc.GetBlockIdx()) * pitch], local(0, 8), 8)
+
+
 def add_in_place(second_at):
     first, second, result = local(0, 4096), local(second_at, 4096), local(128 << 10, 4096)
     asc.Duplicate(first, 1.0, 4096)

@@ -57,6 +57,8 @@ CASES = {
     "larger-tiles": (tiles(256, 2), tiles(8192, 2)),
     "smaller-tiles": (tiles(24576, 1, 2, edges=(0, 24576)), tiles(6144, 2, 2, edges=(0, 24576))),
     "fewer-barriers": (tiles(8192, 2, 2, True), tiles(8192, 2, 2, False)),
+    "copy-ahead": [ascend(k.sum_tiles, N // 2, ones(N // 2), ahead) for ahead in (0, 1)],
+    "own-lines": [ascend(k.store_results, ones(N), pitch, blocks=16) for pitch in (8, 128)],
     "more-cores": (tiles(2048, 2, edges=(0, 96 * 2048)), tiles(2048, 2, edges=evenly(48, 96 * 2048))),
     "balance": (tiles(8192, 2, edges=(0, N - 8192, N)), tiles(8192, 2, edges=evenly(2))),
     "synchronise-less": (tiles(2048, 2, 1, False, 1, edges=evenly(4)), tiles(2048, 2, 1, False, 16, edges=evenly(4))),
@@ -111,9 +113,20 @@ def test_advice_on_lmul_is_true_of_the_library(chip, n):
                 assert kind not in kinds(profile_of(run)) or min(others) < run.cycles, (kernel, index, cycles)
 
 
+@pytest.mark.parametrize("chip", ["ascend910b", "ascend310p"])
+@pytest.mark.parametrize("n", [20_000, 400_000])
+def test_advice_on_tiles_is_true_of_the_library(chip, n):
+    sizes, x = (512, 2048, 8192), ones(n)
+    runs = {(tile, buffers): add(Machine(chip), x, x, buffers, tile) for tile in sizes for buffers in (1, 2)}
+    for (tile, buffers), run in runs.items():
+        remedies = {"double-buffer": (tile, buffers + 1), "larger-tiles": (4 * tile, buffers)}
+        for kind in remedies.keys() & kinds(profile_of(run)):
+            assert runs[remedies[kind]].cycles < run.cycles, (kind, tile, buffers)
+
+
 def test_a_sound_kernel_is_told_its_limit():
     assert kinds(profile_of(tiles(8192, 2, 16)()))[0] == "compute-bound"
-    assert kinds(profile_of(add(Machine("ascend910b"), ones(1 << 22), ones(1 << 22), tile=8192))) == ["memory-bound"]
+    assert kinds(profile_of(add(Machine("ascend910b"), ones(1 << 21), ones(1 << 21)))) == ["memory-bound"]
     assert kinds(profile_of(x60(k.scale, 8, ones(8), 1)())) == ["short-run"]
 
 

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean
 
 from ...emulator import Event
 from ...emulator.text import counted
 from ...emulator.timing.pipes import LOAD, STORE, VECTOR
-from .adviser import SATURATED, Adviser, Tip, at, percent, tip
+from .adviser import Adviser, Tip, at, percent, tip
 from .groups import Group, Timeline, lane_use, places_in
 from .report import Advice, Cores
 from .shares import QUEUED_PIPES
@@ -17,7 +17,27 @@ _SMALL_COPY = 16 << 10  # Twice this in each of a few queues, double buffered, s
 _TINY_COPY = 1 << 10
 _MANY = 8
 _LONG_RUN = 3000  # Cycles, well above what one tile's copies take to start.
-_PIPE_NAMES = {LOAD: "copying in (MTE2)", STORE: "copying out (MTE3)", VECTOR: "the vector pipe"}
+_MOSTLY = 0.6
+# A cause of stalls and the pipes that it hits; then the kind of advice, what to blame and what to do.
+_STALLS = (
+    ("bank-conflict", (VECTOR,), "move-tensor", "bank conflicts", "start the operands in different banks"),
+    (
+        "short-rows",
+        (LOAD, STORE),
+        "longer-rows",
+        "copies in short rows",
+        "copy longer rows, or rows that adjoin as one",
+    ),
+    ("misaligned", (LOAD, STORE), "align", "misaligned copies", "start each row in global memory on a cache line"),
+    ("same-address", (LOAD,), "stagger", "loads of one cache line by many cores", "let each block start elsewhere"),
+    (
+        "same-address",
+        (STORE,),
+        "own-lines",
+        "stores to one cache line by many cores",
+        "let each block fill whole lines",
+    ),
+)
 
 
 class AscendAdviser(Adviser):
@@ -26,11 +46,12 @@ class AscendAdviser(Adviser):
         self._cores = cores
         self._copies = [each for each in timeline.groups if each.pipe in (LOAD, STORE) and each.account.moved]
         self._vectors = [each for each in timeline.groups if each.pipe == VECTOR and each.account.busy]
-        self._busiest = max(QUEUED_PIPES, key=self.busy)
-        # Loads and stores take turns at memory that is saturated, so overlapping them wins nothing.
-        contested = self.busy(LOAD) + self.busy(STORE) if timeline.stalled("bandwidth") > 0.1 else 0
-        issuing = timeline.share(lambda each: each.delay)
-        self._overlap = 1 - issuing - max(contested, *map(self.busy, timeline.busy))
+        self._on_path = {
+            pipe: timeline.share(lambda each, pipe=pipe: each.cycles * (each.pipe == pipe)) for pipe in QUEUED_PIPES
+        }
+        # What overlapping the pipes could win. It hides the latency of copies, but not that of vector calls.
+        computing = 1 - self._on_path[LOAD] - self._on_path[STORE]
+        self._overlap = 1 - max(computing, *map(self.busy, timeline.busy))
 
     def advice(self) -> list[Advice]:
         """More cores would head nearly every list, and hide what is wrong on each of them, so it comes last."""
@@ -49,25 +70,26 @@ class AscendAdviser(Adviser):
         yield from self._scalar_unit()
 
     def limit(self) -> Tip:
-        timeline, pipe = self.timeline, self._busiest
-        own = [each for each in timeline.groups if each.pipe == pipe] or timeline.groups
-        worst = timeline.worst(lambda each: each.busy, own)
+        timeline, pipe = self.timeline, max((LOAD, STORE), key=self.busy)
         fewer_bytes = "to go faster, move fewer bytes: fuse kernels or use a narrower type"
-        if (shared := timeline.share(lambda each: _on_path(each, "bandwidth"))) >= 0.25:
+        if self._on_path[VECTOR] >= _MOSTLY and self._vectors:
+            worst = timeline.worst(_cycles, self._vectors)
+            problem = f"vector calls take {percent(self._on_path[VECTOR])} of the run, most of all {at(worst)}"
+            return tip(0, "compute-bound", problem, "to go faster, make fewer passes or use a narrower type", worst)
+        if (shared := timeline.share(lambda each: _unhidden(each, "bandwidth"))) >= 0.25:
             problem = f"the cores ask more of memory than it can give, which costs {percent(shared)} of the run"
+            return tip(0, "memory-bound", problem, fewer_bytes, timeline.worst(lambda each: each.stalled("bandwidth")))
+        if self.busy(pipe) >= _MOSTLY:
+            worst = timeline.worst(lambda each: each.busy * (each.pipe == pipe))
+            what = f"copying {'in' if pipe == LOAD else 'out'} keeps {pipe}"
+            problem = f"{what} busy for {percent(self.busy(pipe))} of the run, most of all {at(worst)}"
             return tip(0, "memory-bound", problem, fewer_bytes, worst)
-        starting = timeline.share(lambda each: each.latency)
-        if self.busy(pipe) < SATURATED and starting > self.busy(pipe) and self._tiles <= 1:
+        if (starting := timeline.share(lambda each: each.latency)) >= 0.3 and self._tiles <= 2:
             problem = (
                 f"a core has so little to do that the fixed latency of its calls is {percent(starting)} of the run"
             )
             return tip(0, "short-run", problem, "give each launch more data")
-        if self.busy(pipe) < SATURATED:
-            return self.mixed()
-        problem = f"{_PIPE_NAMES[pipe]} is busy for {percent(self.busy(pipe))} of the run, most of all {at(worst)}"
-        if pipe == VECTOR:
-            return tip(0, "compute-bound", problem, "to go faster, make fewer passes or use a narrower type", worst)
-        return tip(0, "memory-bound", problem, fewer_bytes, worst)
+        return self.mixed()
 
     @cached_property
     def _latest(self) -> list[Event]:
@@ -112,36 +134,45 @@ class AscendAdviser(Adviser):
             yield tip(share, "synchronise-less", problem, "synchronise the cores less often", worst)
 
     def _serial_pipes(self) -> Iterator[Tip]:
-        timeline = self.timeline
-        if self._overlap < 0.15:
+        timeline, gain, idle = self.timeline, self._overlap, self.idleness()
+        if gain < 0.15:
             return
-        idle = self.idleness()
-        held_up = [each for each in timeline.groups if each.critical and each.account.stalls]
-        barriers = [
-            each for each in held_up if each.name in ("PipeBarrier", "SyncAll") and each.pipe not in QUEUED_PIPES
-        ]
-        reuses = [each for each in held_up if each.stalled("flag") and self._waits_for_a_buffer(each)]
-        if sum(each.critical for each in barriers) >= 3 and self._tiles > 1:
-            worst = timeline.worst(lambda each: each.stalled("barrier"), barriers)
-            if worst.name == "SyncAll":
-                problem = f"SyncAll {at(worst)} empties the pipes each time, so {idle}"
-                yield tip(self._overlap, "synchronise-less", problem, "synchronise the cores less often", worst)
-                return
+        waits = [each for each in timeline.groups if each.critical and _waiting(each) and each.name != "Destroy"]
+        stops = [each for each in waits if each.pipe not in QUEUED_PIPES]
+        if worst := self._for_each_tile([each for each in stops if each.name.startswith("SyncAll")]):
+            problem = f"SyncAll {at(worst)} empties the pipes each time, so {idle}"
+            yield tip(gain, "synchronise-less", problem, "synchronise the cores less often", worst)
+        elif worst := self._for_each_tile([each for each in stops if each.name == "PipeBarrier"]):
             problem = f"PipeBarrier(PIPE_ALL) {at(worst)} makes the pipes take turns, so {idle}"
             remedy = "order them with queues or flags instead" + ", and double buffer" * bool(self._lone_buffers)
-            yield tip(self._overlap, "fewer-barriers", problem, remedy, worst)
-        elif reuses and (lone := self._lone_buffers):
-            worst = timeline.worst(lambda each: each.stalled("flag"), reuses)
+            yield tip(gain, "fewer-barriers", problem, remedy, worst)
+        elif worst := self._for_each_tile(stops):
+            problem = (
+                f"the scalar unit waits in {worst.name.partition('.')[0]} {at(worst)}, and cannot send the next copy"
+            )
+            remedy = "start the next tile's copy before that call, into a second buffer"
+            yield tip(min(gain, self._on_path[LOAD], 1 - self._on_path[LOAD]), "copy-ahead", problem, remedy, worst)
+        elif worst := self._for_each_tile([each for each in waits if self._waits_for_a_lone_buffer(each)]):
             problem = f"each tile waits for the last one's buffer, so {idle}"
-            yield tip(self._overlap, "double-buffer", problem, f"double buffer {_listed(lone)}", worst)
-        elif self._tiles == 1 and timeline.share(lambda each: each.latency) < 0.3 and self._copies:
+            yield tip(gain, "double-buffer", problem, f"double buffer {_listed(self._lone_buffers)}", worst)
+        elif self._tiles == 1:
+            # Each further tile adds its own latency to the vector calls.
+            copying = timeline.share(lambda each: each.work, self._copies)
+            hidden = min(copying, self.busy(VECTOR)) - timeline.share(lambda each: each.latency, self._vectors)
             problem = f"a block copies all its data in, computes and copies out in turn, so {idle}"
-            yield tip(self._overlap / 2, "smaller-tiles", problem, "split it into a few tiles, and double buffer them")
+            yield tip(0.75 * hidden, "smaller-tiles", problem, "split it into a few tiles, and double buffer them")
 
-    def _waits_for_a_buffer(self, wait: Group) -> bool:
+    def _for_each_tile(self, waits: list[Group]) -> Group | None:
+        """The worst of some waits, if they hold up a good part of the tiles."""
+        is_common = self._tiles > 1 and 2 * sum(each.critical for each in waits) >= self._tiles
+        return self.timeline.worst(_waiting, waits) if is_common else None
+
+    def _waits_for_a_lone_buffer(self, wait: Group) -> bool:
         """Data passes from MTE2 to V to MTE3. A wait in the other direction is for a buffer to come free."""
-        signal = self.timeline.signal_of(wait)
-        return signal is not None and (wait.pipe == LOAD or (wait.pipe, signal.pipe) == (VECTOR, STORE))
+        signal = self.timeline.signal_of(wait) if self._lone_buffers else None
+        if signal is None or not (wait.pipe == LOAD or (wait.pipe, signal.pipe) == (VECTOR, STORE)):
+            return False
+        return all(name in self._lone_buffers for name, _, _ in places_in(self.timeline.example(wait)).values())
 
     def _small_pieces(self) -> Iterator[Tip]:
         timeline = self.timeline
@@ -164,21 +195,16 @@ class AscendAdviser(Adviser):
 
     def _slow_instructions(self) -> Iterator[Tip]:
         timeline = self.timeline
-        for cause, kind, subject, remedy in (
-            (
-                "bank-conflict",
-                "move-tensor",
-                "bank conflicts",
-                "lay the operands out so that they start in different banks",
-            ),
-            ("short-rows", "longer-rows", "copies in short rows", "copy longer rows, or whole blocks of rows at once"),
-            ("same-address", "stagger", "copies of the same bytes by several cores", "let each block start elsewhere"),
-            ("misaligned", "align", "misaligned copies", "start each copy on a boundary"),
-        ):
-            if share := timeline.share(lambda each, cause=cause: _on_path(each, cause)):
-                worst = timeline.worst(lambda each, cause=cause: _on_path(each, cause))
+        for cause, pipes, kind, subject, remedy in _STALLS:
+            groups = [each for each in timeline.groups if each.pipe in pipes and each.stalled(cause)]
+            if share := timeline.share(lost := partial(_unhidden, cause=cause), groups):
+                worst = timeline.worst(lost, groups)
                 problem = f"{subject} cost {percent(share)} of the run, most of all in {worst.name} {at(worst)}"
-                yield tip(share, kind, problem, worst.account.advice or remedy, worst)
+                # A model's advice is about the largest stall, and for copies of one address it has loads in mind.
+                is_apt = max(worst.account.stalls, key=lambda each: each[1])[0] == cause or pipes == (VECTOR,)
+                yield tip(
+                    share, kind, problem, (is_apt and pipes != (STORE,) and worst.account.advice) or remedy, worst
+                )
         # A call of one repeat costs the same however full it is.
         repeating = [each for each in self._vectors if each.account.lane_slots > 256]
         if share := timeline.share(_wasted, repeating):
@@ -201,11 +227,15 @@ class AscendAdviser(Adviser):
             yield tip(share, "less-scalar-work", problem, "take that work out of the loop, or use larger tiles", worst)
 
 
+def _waiting(group: Group) -> float:
+    return group.stalled("flag") + group.stalled("barrier")
+
+
 def _cycles(group: Group) -> float:
     return group.cycles
 
 
-def _on_path(group: Group, cause: str) -> float:
+def _unhidden(group: Group, cause: str) -> float:
     """The part of a stall that no other pipe's work hides."""
     return group.work * min(group.stalled(cause) / group.busy, 1) if group.busy else 0
 

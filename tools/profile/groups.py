@@ -14,7 +14,7 @@ from ...emulator.events import Operation
 from ...emulator.sites import Site
 from ...emulator.timing.accounts import Account
 from ...emulator.trace import Recording
-from .shares import Shares, in_order, on_critical_path
+from .shares import Shares, held, in_order, on_critical_path
 
 Key = TypeVar("Key")
 
@@ -52,7 +52,7 @@ class Group(NamedTuple):
 
     @property
     def busy(self) -> float:
-        return self.times * self.account.busy
+        return self.times * held(self.account)
 
     def stalled(self, cause: str) -> float:
         return self.times * sum(cycles for each, cycles in self.account.stalls if each == cause)
@@ -179,7 +179,7 @@ def _for_others(group: Group) -> float:
 
 def _gathered(recording: Recording, chunks: Iterable[tuple[np.ndarray, np.ndarray, Shares]]) -> list[Group]:
     shape = len(recording.operations), len(recording.sites), len(recording.accounts)
-    held_for = np.ceil([each.busy for each in recording.accounts]).astype(np.int64)
+    held_for = np.ceil([held(each) for each in recording.accounts]).astype(np.int64)
     sums, lasts = [Counter[int]() for _ in range(5)], dict[int, int]()
     for positions, (operations, sites, _, _, accounts), (cycles, delay, is_critical) in chunks:
         keys, which = np.unique(np.ravel_multi_index((operations, sites, accounts), shape), return_inverse=True)

@@ -14,6 +14,7 @@ from .report import Advice, Registers
 _FEWEST_PASSES = 4
 _LONG_RUN = 1000
 _SHORT_INSTRUCTION = 10  # Cycles. A longer one hides its own latency, and the loop around it.
+_CHANGES_WIDTH = re.compile(r"vf?w(?!red)|vn(sr|clip|cvt)|vfncvt")
 _REDUCTION = re.compile(r"vf?w?red")
 # Instructions that cost many times what a plain one does: their names, the kind of advice, and what to do.
 _DEAR = (
@@ -86,7 +87,8 @@ class RvvAdviser(Adviser):
 
     @cached_property
     def _lmul(self) -> float:
-        return max(map(lmul_of, self._loop))
+        """That of the hot loop's widest operand."""
+        return max(lmul_of(each) * (2 if _CHANGES_WIDTH.match(each.name) else 1) for each in self._loop)
 
     @cached_property
     def _has_more_strips(self) -> bool:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...emulator.timing.accounts import Account
 from ...emulator.timing.pipes import LOAD, STORE, VECTOR
 from ...emulator.trace import Recording
 
@@ -16,6 +17,11 @@ class Shares(NamedTuple):
     cycles: np.ndarray
     delay: np.ndarray
     is_critical: np.ndarray
+
+
+def held(account: Account) -> float:
+    """The cycles for which an instruction keeps its pipe from other work. A copy that is merely under way does not."""
+    return max(account.busy - dict(account.stalls).get("latency", 0), 0)
 
 
 def in_order(starts: np.ndarray, ends: np.ndarray, now: int) -> Shares:
@@ -46,11 +52,11 @@ def _causes(recording: Recording, numbers: np.ndarray) -> tuple[np.ndarray, np.n
     """For each event: the earlier one that held it up or -1, when that let go, and when its own time began."""
     operations, _, starts, ends, accounts = numbers
     pipes = np.array([(*QUEUED_PIPES, each.pipe).index(each.pipe) for each in recording.operations])[operations]
-    busy = np.array([int(each.busy) for each in recording.accounts])[accounts]
+    busy, holds = np.array([(int(each.busy), int(held(each))) for each in recording.accounts])[accounts].T
     signal = np.array([each.signal for each in recording.accounts])[accounts]
     drains = np.array([bool({"barrier", "flag"} & dict(each.stalls).keys()) for each in recording.accounts])[accounts]
     positions, is_scalar = np.arange(len(ends)), pipes == len(QUEUED_PIPES)
-    released = np.where(busy > 0, np.minimum(starts + busy, ends), ends)
+    released = np.where(busy > 0, np.minimum(starts + holds, ends), ends)
 
     last_to_end, last_to_hold = np.full((2, len(ends)), -1)
     for pipe in np.unique(pipes):
@@ -68,7 +74,9 @@ def _causes(recording: Recording, numbers: np.ndarray) -> tuple[np.ndarray, np.n
 
     # A wait's time belongs to what it waited for.
     awaited = np.where(signal > 0, np.maximum(positions - signal, -1), np.where(is_scalar, last_of_all, last_to_end))
-    waited = (drains | (signal > 0)) & (awaited >= 0) & (ends[awaited] > starts) & (ends[awaited] <= ends)
+    # So does that of a copy which follows on the heels of another, up to when that one ends.
+    follows = np.array([each.moved > 0 for each in recording.accounts])[accounts] & (ends - busy > starts)
+    waited = (drains | follows | (signal > 0)) & (awaited >= 0) & (ends[awaited] > starts) & (ends[awaited] <= ends)
     over = ends[awaited]
     return np.where(waited, awaited, causes), np.where(waited, over, handovers), np.where(waited, over, starts)
 
