@@ -127,7 +127,7 @@ KERNEL queues(__gm__ int64_t* out) {
     auto tensor = queue.AllocTensor<float>();
     queue.EnQue(tensor);
     tell(out, GetTPipePtr() == &pipe, queue.VacantInQue(), queue.GetTensorCountInQue(), queue.HasIdleBuffer());
-    tensor = queue.DeQue<float>();
+    queue.DeQue();
     queue.FreeTensor(tensor);
     in_place.AllocTensor(tensor);
     LocalTensor<float> rest;

@@ -86,6 +86,9 @@ class QueueMethods : public Placeable<Queue> {
         return ask<Tensor<T>>("TQue.DeQue", srcUserPos, dstUserPos, Element<T>{});
     }
 
+    // The manual leaves this out. Operators use it to wait, and go on with the tensor that they enqueued.
+    LANESCOPE_INLINE void DeQue() { DeQue<uint8_t>(); }
+
     template <class T>
     LANESCOPE_INLINE void DeQue(Tensor<T>& tensor) {
         ask("TQue.DeQue", changed(tensor));
