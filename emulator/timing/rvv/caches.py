@@ -4,13 +4,15 @@ A cache is fully associative, and drops the line that was used longest ago. A ru
 just been written: a line that it has not touched yet is in the nearest level that can hold all of them.
 """
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Sequence
 
 from .parameters import Cache, Level, Memory
 
 # A write is part of a copy if no more than this many bytes were read ahead of it.
 _LONGEST_COPY = 4096
+# A miss continues a stream if a recent one fell in the same zone of lines, or in one beside it.
+_ZONES_REMEMBERED, _LINES_IN_A_ZONE = 24, 4
 
 
 class _Level:
@@ -46,6 +48,10 @@ class _Level:
     def write_back(self, start: int, size: int) -> float:
         return self._occupy(start, size / (self.figures.write_back or self.figures.write))
 
+    def fetch_nothing_until(self, cycle: int) -> None:
+        """A stream is prefetched only once its first miss has come back."""
+        self._free = max(self._free or 0, cycle)
+
     def _occupy(self, start: int, cycles: float) -> float:
         self._free = (start if self._free is None else max(self._free, start - self.figures.run_ahead)) + cycles
         return self._free
@@ -66,6 +72,7 @@ class Caches:
         self._first, *self._outer_caches, self._main = self._levels
         self.nearest = self._first.lines
         self.unchanged: dict[int, _Level] = {}
+        self._zones = deque[int](maxlen=_ZONES_REMEMBERED)
 
     def scalar_delay(self, line: int, writing: bool, start: int) -> int:
         """For an access to a line that is not in `nearest`, or a store to one that is `unchanged`."""
@@ -107,6 +114,8 @@ class Caches:
         for level, (lines, scattered) in fetched.items():
             least = scattered * level.figures.latency / memory.misses_in_flight
             last = max(last, level.transfer(start, lines * memory.line_bytes, writing, misaligned, least))
+            if scattered and not writing:
+                level.fetch_nothing_until(issued + latency)
         cause = "cache-miss" if fetched or latency or written_back else "bandwidth"
         return 0 if writing else issued + latency, int(last), cause
 
@@ -120,7 +129,11 @@ class Caches:
 
     def _fetch(self, line: int, writing: bool, fills_first: bool) -> tuple[_Level, bool]:
         """The level that has a line, and whether it continues a stream, which the prefetcher will have seen."""
-        is_streamed = line - 1 in self.nearest or line + 1 in self.nearest or not self.nearest
+        zone, zones = line // _LINES_IN_A_ZONE, self._zones
+        is_streamed = zone in zones
+        if not is_streamed:
+            is_streamed = zone - 1 in zones or zone + 1 in zones or not zones
+            zones.append(zone)
         source = None
         for level in self._outer_caches:
             if source is None and line in level.lines:
