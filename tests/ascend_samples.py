@@ -316,7 +316,7 @@ def copy_out(s, call):
     (call if call in (ac.DisableDmaAtomic, ac.InitSocState) else ac.SetAtomicNone)()
 
 
-sample("InitOutput")(lambda s, call: call(s.outside(F32), s.upto(300), 4))
+sample("InitOutput Fill InitGlobalMemory")(lambda s, call: call(s.outside(F32), s.upto(300), 4))
 
 
 @sample("ReadGmByPassDCache WriteGmByPassDCache")
@@ -336,6 +336,12 @@ def through_the_cache(s, call):
 
 # High-level calls. Those that take no count work on a whole tensor.
 sample("Trunc Frac Sigmoid Tanh Erf Log Log2 Log10 Sin Cos Sign")(lambda s, call: call(*s.floats(2, 512)))
+sample("Tan Asin Acos Atan Sinh Cosh Asinh Acosh Atanh")(lambda s, call: call(*s.floats(2, 512)))
+sample("Exp")(lambda s, call: call(s.upto(12, 0), *s.floats(2), s.upto(200)))
+sample("Axpy")(lambda s, call: call(*(made := s.tensors(F32, F16, U8))[:2], 1.5, made[2], s.upto(200)))
+sample("ReduceSum ReduceMean ReduceMax ReduceMin")(
+    lambda s, call: call(s.pick(*ac.ReducePattern), *s.tensors(F32, F32), [3, s.upto(99)], True)
+)
 sample("Floor Ceil Round Silu Gelu FasterGelu")(lambda s, call: call(*s.floats(2), s.upto(200)))
 sample("Fmod Power GeGLU")(lambda s, call: call(*s.floats(3, 512)))
 sample("Xor")(lambda s, call: call(*s.tensors(U16, U16, U16)))
@@ -363,6 +369,17 @@ _ROWS = ac.SoftMaxShapeInfo(3, 32, 3, 30)
 sample("SoftMax")(lambda s, call: call(*s.floats(2), ac.SoftMaxTiling(), _ROWS))
 sample("SimpleSoftMax")(lambda s, call: call(*s.floats(4), ac.SoftMaxTiling(), _ROWS))
 sample("LogSoftMax")(lambda s, call: call(*s.tensors(F32, F32, F32, F32, U8), ac.LogSoftMaxTiling(), _ROWS))
+sample("SoftmaxGrad")(lambda s, call: call(*s.floats(3), ac.SoftMaxTiling(), s.flip(), _ROWS))
+sample("SoftmaxGradFront")(lambda s, call: call(*s.floats(3), ac.SoftMaxTiling(), _ROWS))
+
+
+@sample("AdjustSoftMaxRes")
+def adjust_one_row(s, call):
+    rows, maxima = s.tensors(F32, F32)
+    maxima.SetValue(8, 1)
+    call(rows, maxima, 0x3F800000, 0, _ROWS)
+
+
 sample("SoftmaxFlashV2")(lambda s, call: call(*s.floats(7), ac.SoftMaxTiling(), _ROWS, isUpdate=s.flip()))
 
 

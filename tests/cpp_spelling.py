@@ -49,6 +49,8 @@ class Statements:
         match value:
             case ac.LocalTensor() | ac.GlobalTensor() | Pointer():
                 return self.place(value)
+            case ac.ReducePattern():
+                return f"Pattern::Reduce::{value.name}"
             case Enum():
                 return value.name if isinstance(value, ac.pipe_t) else f"{type(value).__name__}::{value.name}"
             case type() | np.dtype():
@@ -87,7 +89,7 @@ class Statements:
         args, keywords = list(args), dict(keywords)
         types = [c_type(each.dtype) for each in args if isinstance(each, ac.LocalTensor | ac.GlobalTensor)]
         self._element = types[0] if types else None
-        head = []
+        head, has_shape = [], name.lower() == "broadcast" or any(isinstance(each, ac.ReducePattern) for each in args)
         for word in self._head(name, args, keywords).split():
             if word == "?":
                 head.append(self.value(args.pop(0)))
@@ -98,7 +100,7 @@ class Statements:
         assert not keywords, f"{name} has no place for {keywords}"
         if name.lower() == "broadcast":
             head = [types[0], str(len(args[2])), str(int(args[3][0] != 1))]
-        spelled = [self.value(each, "uint32_t" if name.lower() == "broadcast" else "uint64_t") for each in args]
+        spelled = [self.value(each, "uint32_t" if has_shape else "uint64_t") for each in args]
         outputs = [self.variable(each, "{}") for each in self._outputs(name, head)]
         expression = f"{name}{'<' * bool(head)}{', '.join(head)}{'>' * bool(head)}({', '.join(spelled + outputs)})"
         if has_result and not outputs:
@@ -111,6 +113,8 @@ class Statements:
         leading = next((i for i, each in enumerate(args) if not isinstance(each, Enum | type | np.dtype)), len(args))
         if name in ("Select", "DataCacheCleanAndInvalid") and leading:
             return "0" + " ?" * leading
+        if isinstance(next(iter(args), None), ac.ReducePattern) or (name == "Exp" and isinstance(args[0], int)):
+            return "0 ?"
         if name in ("SetVectorMask", "TransDataTo5HD"):
             return " ?" * leading
         if name in ("CastDequant", "CastDeq") and len(args) > 3:

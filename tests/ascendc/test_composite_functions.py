@@ -68,6 +68,14 @@ FUNCTIONS = {
     "Log10": (np.log10, 0, 1.2e-3, 2e-7),
     "Sin": (in_range(np.sin, 65504), 1, 5e-4, 3e-7),
     "Cos": (in_range(np.cos, 65504), 1, 5e-4, 3e-7),
+    "Asin": (np.arcsin, 0, 5e-4, 5e-7),
+    "Acos": (np.arccos, 0, 5e-4, 5e-7),
+    "Atan": (np.arctan, 0, 5e-4, 5e-7),
+    "Sinh": (np.sinh, 0, 5e-4, 5e-7),
+    "Cosh": (np.cosh, 0, 5e-4, 5e-7),
+    "Asinh": (in_range(np.arcsinh, 65504), 0, 5e-4, 5e-7),
+    "Acosh": (in_range(np.arccosh, 65504), 1, 5e-4, 5e-7),
+    "Atanh": (np.arctanh, 0, 5e-4, 5e-7),
 }
 
 
@@ -83,6 +91,31 @@ def test_whole_range(name, dtype, chip):
     assert error <= bounds[dtype == np.float32]
     at_zero = (x == 0) & (exact == 0)
     assert np.array_equal(np.signbit(actual[at_zero]), np.signbit(exact[at_zero]))
+
+
+def test_tan_is_the_tangent_of_a_nearby_angle():
+    x = np.random.default_rng(3).uniform(-100, 100, 4000).astype(np.float32)
+    exact = np.tan(x.astype(np.float64))
+    assert (abs(applied(ac.Tan, x) - exact) <= 3e-7 * (1 + exact**2)).all()
+
+
+@pytest.mark.parametrize(("dtype", "bound"), [(np.float16, 5e-4), (np.float32, 4e-7)])
+@pytest.mark.parametrize("level", [0, 10, 255])
+def test_exp_with_a_series(level, dtype, bound):
+    x = samples(dtype)[::16]
+    assert worst_error(applied(lambda *args: ac.Exp(level, *args), x), np.exp(x.astype(np.float64)), 1e-30) <= bound
+
+
+def test_a_short_series_is_coarse():
+    assert applied(lambda *args: ac.Exp(1, *args), np.float32([0.5]))[0] == 1.5
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_axpy_rounds_once(dtype):
+    x, y = np.random.default_rng(4).normal(size=(2, 200)).astype(np.float16)
+    total = y.astype(dtype)
+    in_buffer(lambda total, x, tmp: ac.Axpy(total, x, 1.75, tmp, 200), total, x, np.zeros(256, np.uint8))
+    assert np.array_equal(total, (np.float32(x) * 1.75 + y).astype(dtype))
 
 
 def test_sin_of_a_tiny_angle_keeps_its_digits():

@@ -13,8 +13,8 @@ from lanescope.isa.ascendc.core.refusals import refusal, refused_names
 from lanescope.isa.ascendc.explain import explain
 
 VECIN = ac.TPosition.VECIN
-LACKING = """DataCopyEnhancedParams Pad UnPad DropOut AdjustSoftMaxRes GET_TILING_DATA
-    GetDropOutMaxMinTmpSize GetSoftMaxGradMaxTmpSize GetLgammaTmpBufferFactorSize GetDeepNormTilingInfo PadTilingFunc"""
+LACKING = """DataCopyEnhancedParams Pad UnPad DropOut SoftmaxFlashV3 GET_TILING_DATA
+    GetDropOutMaxMinTmpSize GetSoftMaxFlashMaxTmpSize GetLgammaTmpBufferFactorSize GetDeepNormTilingInfo PadTilingFunc"""
 
 
 @pytest.mark.parametrize("name", LACKING.split())
@@ -51,9 +51,8 @@ def test_an_import_keeps_the_reason():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda t: ac.ReduceSum(t, t, t, [4, 8], True), "srcShape"),
-        (lambda t: ac.ReduceMax(t, t, [4, 8], True), "srcShape"),
-        (lambda t: ac.Exp(t, t, t, 32), "taylorExpandLevel"),
+        (lambda t: ac.Select(t, t, 0, t, t, None), "a byte for each lane"),
+        (lambda t: ac.Transpose(t, t, 1), "transposeType"),
     ],
 )
 def test_a_lacking_form_is_named(call, words):

@@ -80,6 +80,6 @@ def _narrow(alu: Alu, values: Lanes, dtype: np.dtype) -> Lanes:
     return alu.to_integer(values, dtype) if is_integer(dtype) else alu.to_float(values, dtype)
 
 
-Axpy.in_cpp("T:dst U:src")
+Axpy.in_cpp("T:dst U:src", "T:dstTensor U:srcTensor")
 for _call in (MulAddDst, AddReluCast, SubReluCast, MulCast):
     _call.in_cpp("T:dst U:src0")

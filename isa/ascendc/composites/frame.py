@@ -37,7 +37,12 @@ def composite(name: str, meaning: str, inferred: str = "") -> Call:
 
 
 def add_forms(
-    call: Call, body: Callable[..., Any], signature: str, kinds: dict[str, Any], templates: dict[str, Any]
+    call: Call,
+    body: Callable[..., Any],
+    signature: str,
+    kinds: dict[str, Any],
+    templates: dict[str, Any],
+    returns: str = "None",
 ) -> None:
     """One form with and one without each parameter that `signature` has in brackets. `body` gets None for those.
 
@@ -59,7 +64,7 @@ def add_forms(
     choices = [("", word.strip("[]")) if word.startswith("[") else (word,) for word in signature.split()]
     for names in product(*choices):
         parameters = [Parameter(name, kind_of(kinds.get(name, LocalTensor))) for name in names if name]
-        call.add(Form("", [*parameters, *keywords], enter, call.pipe))
+        call.add(Form("", [*parameters, *keywords], enter, call.pipe, returns))
 
 
 def names_in(signature: str) -> list[str]:
@@ -72,10 +77,10 @@ def step(call: Call, *args: Any, **templates: Any) -> None:
     PipeBarrier(PIPE_V)
 
 
-def values_of(op: Instruction, tensor: LocalTensor, count: int) -> list[Any]:
-    """The first elements as scalars. The scalar unit takes its turn between the vector calls before and after."""
+def values_of(op: Instruction, tensor: LocalTensor, count: int, stride: int = 1) -> list[Any]:
+    """Some elements as scalars. The scalar unit takes its turn between the vector calls before and after."""
     _order(op, HardEvent.V_S)
-    values = [tensor.GetValue(index) for index in range(count)]
+    values = [tensor.GetValue(index * stride) for index in range(count)]
     _order(op, HardEvent.S_V)
     return values
 
@@ -84,6 +89,11 @@ def _order(op: Instruction, event: HardEvent) -> None:
     number = op.state.flags.lowest_free(event.name).id
     SetFlag(event, number)
     WaitFlag(event, number)
+
+
+def require_910b(op: Instruction) -> None:
+    if op.chip.is_310p_family:
+        op.fail("unsupported", f"{op.chip.name} does not have this high-level form")
 
 
 def type_among(op: Instruction, offered: Sequence[np.dtype], **tensors: LocalTensor) -> np.dtype:

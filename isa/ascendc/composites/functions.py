@@ -1,4 +1,4 @@
-"""Tanh, Erf, logarithms, Sin and Cos. Every coefficient is derived here, from a series or by interpolation."""
+"""Tanh, Erf, logarithms, Sin, Cos and Tan. Every coefficient is derived here, from a series or by interpolation."""
 
 import math
 from functools import cache
@@ -9,7 +9,7 @@ from ..core.instruction import Instruction
 from .formula import SIGN_BIT, Value, at_most, exp, ln, magnitude_below, polynomial, undefined_beyond, where
 from .lanewise import lanewise
 
-__all__ = ["Cos", "Erf", "Log", "Log2", "Log10", "Sin", "Tanh"]
+__all__ = ["Cos", "Erf", "Log", "Log2", "Log10", "Sin", "Tan", "Tanh"]
 
 _LARGEST_ANGLE = 65504
 _OUTSIDE = f"beyond the manual's range of +-{_LARGEST_ANGLE}, the result is NaN."
@@ -67,13 +67,27 @@ def Log10(op: Instruction, x: Value) -> Value:
 @lanewise(inferred=_OUTSIDE)
 def Sin(op: Instruction, x: Value) -> Value:
     """dst = sin(src)"""
-    half_turns = _nearest_whole(x * (1 / math.pi))
-    return _sine(x, half_turns, half_turns)
+    return _sin(x)
 
 
 @lanewise(inferred=_OUTSIDE)
 def Cos(op: Instruction, x: Value) -> Value:
     """dst = cos(src)"""
+    return _cos(x)
+
+
+@lanewise(inferred=_OUTSIDE)
+def Tan(op: Instruction, x: Value) -> Value:
+    """dst = tan(src)"""
+    return _sin(x) / _cos(x)
+
+
+def _sin(x: Value) -> Value:
+    half_turns = _nearest_whole(x * (1 / math.pi))
+    return _sine(x, half_turns, half_turns)
+
+
+def _cos(x: Value) -> Value:
     half_turns = _nearest_whole(x * (1 / math.pi) + 0.5)
     return _sine(x, half_turns - 0.5, half_turns)
 

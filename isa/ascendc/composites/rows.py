@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..calls.arithmetic import Add, Max, Muls
+from ..calls.arithmetic import Add, Max, Min, Muls
 from ..calls.cast import Cast, RoundMode
 from ..calls.masks import ResetMask, SetMaskNorm
 from ..calls.reduce import ReduceDataBlock, ReduceRepeat
@@ -22,6 +22,7 @@ from .frame import FLOAT, HALF, Frame, step
 __all__ = []
 
 PER_BLOCK, PER_REPEAT = BLOCK_BYTES // FLOAT.itemsize, REPEAT_BYTES // FLOAT.itemsize
+COMBINING = {ReduceType.SUM: Add, ReduceType.MAX: Max, ReduceType.MIN: Min}
 _LONGEST_STRIDE = 255
 # The vendor allows SoftmaxFlashV2 as little as 288 bytes, however long its rows are.
 _NARROW_SPARE = 32
@@ -91,9 +92,9 @@ class Batch:
             step(Cast, self._own_rows(dst), self._widened, RoundMode.CAST_NONE, self.size)
 
     def reduce(self, kind: ReduceType, figure: LocalTensor, src: LocalTensor, scale: float = 1) -> None:
-        """figure = the sum or maximum of each row of scale * src, without the padding."""
+        """figure = the sum or extreme of each row of scale * src, without the padding."""
         (rows, pitch, length), spare, width = self.shape, self.spare, self._width
-        combine = Add if kind is ReduceType.SUM else Max
+        combine = COMBINING[kind]
         if width < pitch:  # Fold each piece of a row onto a copy of the first.
             folded, piece = Grid(spare, width), Grid(src, pitch)
             self._in_strips(Max, width, folded, piece, piece)

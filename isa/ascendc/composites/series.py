@@ -1,5 +1,6 @@
 """Arange and CumSum, in which each element builds on those before it."""
 
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..core.state import BLOCK_BYTES
 from ..operands.tensors import LocalTensor
 from .frame import FLOAT, FLOATS, HALF, INT, SHARED, SHORT, Frame, add_forms, composite, step, type_among
 
-__all__ = ["Arange", "ArithProgression", "CumSum", "CumSumConfig", "CumSumInfo"]
+__all__ = ["Arange", "ArithProgression", "CumSum", "CumSumAlgorithm", "CumSumConfig", "CumSumInfo"]
 
 Arange = composite("Arange", "dst[i] = firstValue + i * diffValue")
 CumSum = composite("CumSum", "dst = the running sums along each row of src, or down each column")
@@ -31,6 +32,13 @@ class CumSumInfo:
     inner: U32 = 0
 
 
+class CumSumAlgorithm(Enum):
+    """Only the Ascend 950 heeds it."""
+
+    CUMSUM_ALGORITHM_LINEBYLINE = 0
+    CUMSUM_ALGORITHM_SKLANSKY = 1
+
+
 @define
 class CumSumConfig:
     """A call that is given no config at all does output its last row."""
@@ -38,6 +46,7 @@ class CumSumConfig:
     isLastAxis: bool = True
     isReuseSource: bool = False
     outputLastRow: bool = False
+    algorithm: CumSumAlgorithm = CumSumAlgorithm.CUMSUM_ALGORITHM_LINEBYLINE
 
 
 def _arange(op: Instruction, dst: LocalTensor, firstValue: Any, diffValue: Any, count: int) -> None:

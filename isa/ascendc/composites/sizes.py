@@ -14,7 +14,7 @@ from .sort import record_width
 
 __all__ = []
 
-_PROGRAM_BUFFERS = 3  # No quantisation holds more values at a time.
+_PROGRAM_BUFFERS = 3  # No quantisation, Exp or Axpy holds more values at a time.
 
 
 class Sizes(NamedTuple):
@@ -32,6 +32,10 @@ def _in_chunks(buffers: int, lanes: int, element_bits: int) -> Sizes:
 def of_lanewise(name: str, shape: Sequence[int], dtype: np.dtype) -> Sizes:
     buffers = max((each(dtype) for each in BUFFERS.get(name, ())), default=0)
     return _in_chunks(buffers, math.prod(shape), 8 * dtype.itemsize)
+
+
+def of_exp_or_axpy(shape: Sequence[int], size: int) -> Sizes:
+    return _in_chunks(_PROGRAM_BUFFERS, math.prod(shape), 8 * size)
 
 
 def of_quantising(shape: Sequence[int], keeps_a_row: bool = False) -> Sizes:

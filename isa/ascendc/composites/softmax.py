@@ -31,7 +31,7 @@ SoftmaxFlashV2 = composite(
 
 def _softmax(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **given: Any) -> None:
     dtype = type_among(op, FLOATS, dstTensor=dstTensor, srcTensor=srcTensor)
-    shape = _shape(op, srcTensor, **given)
+    shape = shape_of(op, srcTensor, **given)
     _forbid_dense(op, given["config"])
     outputs = {name: given[name] for name in ("sumTensor", "maxTensor") if name in given}
     frame = Frame(op, given[SHARED])
@@ -50,7 +50,7 @@ def _softmax(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **
 def _log_softmax(op: Instruction, dst: LocalTensor, src: LocalTensor, **given: Any) -> None:
     outputs = {name: given[name] for name in ("sum", "max")}
     dtype = type_among(op, FLOATS, dst=dst, src=src, **outputs)
-    shape = _shape(op, src, config=SoftmaxConfig(), isBasicBlock=False, **given)
+    shape = shape_of(op, src, config=SoftmaxConfig(), isBasicBlock=False, **given)
     frame = Frame(op, given[SHARED])
     frame.reads("src", src, shape.size)
     frame.writes("dst", dst, shape.size)
@@ -66,7 +66,7 @@ def _log_softmax(op: Instruction, dst: LocalTensor, src: LocalTensor, **given: A
 
 def _simple_softmax(op: Instruction, dstTensor: LocalTensor, srcTensor: LocalTensor, **given: Any) -> None:
     dtype = type_among(op, FLOATS, dstTensor=dstTensor, srcTensor=srcTensor)
-    shape = _shape(op, srcTensor, **given)
+    shape = shape_of(op, srcTensor, **given)
     _forbid_dense(op, given["config"])
     inputs = {name: given[name] for name in ("inSumTensor", "inMaxTensor")}
     _check_figure_types(op, dtype, inputs)
@@ -124,7 +124,7 @@ def _flash(op: Instruction, isUpdate: bool, **given: Any) -> None:
     factor = named("expMaxTensor") if isUpdate else {}
     dtype = type_among(op, FLOATS, dstTensor=dst, srcTensor=src, **factor)
     _check_figure_types(op, dtype, inputs | outputs)
-    shape = _shape(op, src, **given)
+    shape = shape_of(op, src, **given)
     if "outReduceMax" in given and not dense:
         op.fail("bad-argument", "with outReduceMax, config.mode must be SOFTMAX_OUTPUT_WITHOUT_BRC")
     if dense and op.chip.is_310p_family:
@@ -179,7 +179,7 @@ def _figure_count(shape: Shape, tensor: LocalTensor, dense: bool) -> int:
     return shape.rows * (1 if dense else BLOCK_BYTES // tensor.dtype.itemsize)
 
 
-def _shape(
+def shape_of(
     op: Instruction,
     src: LocalTensor,
     tiling: SoftMaxTiling,

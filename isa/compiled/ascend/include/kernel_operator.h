@@ -8,5 +8,6 @@
 #include "lanescope/classes.h"
 #include "lanescope/calls.h"
 #include "lanescope/outputs.h"
+#include "lanescope/patterns.h"
 #include "lanescope/printing.h"
 #include "lanescope/tiling.h"

@@ -9,6 +9,7 @@
 #include "lanescope/values.h"
 #include "platform/platform_ascendc.h"
 #include "register/tilingdata_base.h"
+#include "securec.h"
 
 namespace ge {
 
