@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from ascend_harness import error_of, in_buffer, local
+from lanescope.emulator import Machine
 from lanescope.isa import ascendc as ac
 
 
@@ -16,6 +17,18 @@ def test_bit_48_turns_saturation_off(bit, want):
     data = np.full(16, 60000, np.float16)
     assert in_buffer(body, data).result == (bit, not bit)
     assert data.tolist() == [want] * 16
+
+
+def test_widening_from_the_upper_half_of_the_destination():
+    def kernel(first):
+        wide = local(np.float32, 0, 128)
+        narrow = wide.ReinterpretCast(np.float16)[first]
+        ac.CreateVecIndex(narrow, 0, 128)
+        ac.Cast(wide, narrow, ac.RoundMode.CAST_NONE, 128)
+        return np.asarray(wide).tolist()
+
+    assert Machine("ascend910b").run(kernel, 128).result == list(range(128))
+    assert error_of(kernel, 112).code == "operand-overlap"
 
 
 def test_other_bits_are_refused():

@@ -83,6 +83,9 @@ def check_overlap(
     contiguous = isinstance(written.offsets, int) and isinstance(read.offsets, int)
     if contiguous and address_of(dst.tensor) == address_of(src.tensor) and dst_size <= src_size:
         return False
+    # Inferred from the vendor's own operators, which widen data that they have put in the upper part of dst.
+    if contiguous and dst_size > src_size and read.extent()[1] >= written.extent()[1]:
+        return False
     is_in_place = (address_of(dst.tensor), dst_size, dst.strides) == (address_of(src.tensor), src_size, src.strides)
     if (is_in_place and _never_returns(written)) or not _share_bytes(written, read):
         return False
