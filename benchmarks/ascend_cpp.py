@@ -1,4 +1,4 @@
-"""Edit to result for a small AscendC kernel: a new process builds a changed source, launches it and checks the output."""
+"""Edit to result for a small AscendC kernel: a new process builds a changed source, runs it and checks it."""
 
 import resource
 import subprocess

@@ -1,4 +1,4 @@
-"""Launches the three kernels in this folder: queues, a template with static tensors, and a barrier between cores."""
+"""Launches the kernels in this folder: queues, a template, a barrier between cores, and tiling data."""
 
 from pathlib import Path
 
@@ -24,3 +24,9 @@ matrix, sums = x.reshape(-1, 64), np.zeros(64, np.float32)
 workspace = np.zeros(SYSTEM_WORKSPACE + 8 * sums.nbytes, np.uint8)
 print(machine.run(build(HERE / "column_sums.cpp")["column_sums"], matrix, sums, workspace, len(matrix), blocks=8))
 assert (sums == matrix.sum(axis=0)).all()
+
+source, header = HERE / "leaky_relu/op_kernel/leaky_relu.cpp", HERE / "leaky_relu/op_host/leaky_relu_tiling.h"
+operator = build(source, tiling=header, tiling_key=2, dtypes={"x": np.float32})
+results, tiling = np.zeros_like(x), {"length": x.size, "tileLength": 512, "slope": 0.25}
+print(machine.run(operator["leaky_relu"], -x, results, None, tiling, blocks=2))
+assert (results == -0.25 * x).all()

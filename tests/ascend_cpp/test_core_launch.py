@@ -45,7 +45,7 @@ def ints(count):
 
 def test_the_examples_run(capsys):
     runpy.run_path(str(EXAMPLES / "ascendc" / "launch.py"), run_name="__main__")
-    assert capsys.readouterr().out.count("findings=[]") == 3
+    assert capsys.readouterr().out.count("findings=[]") == 4
 
 
 def test_only_kernels_are_listed(program):

@@ -1,5 +1,7 @@
 """What `build` and a launch give an operator's kernel in place of its host side."""
 
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +38,10 @@ BEGIN_TILING_DATA_DEF(Special)
 TILING_DATA_FIELD_DEF(int32_t, only);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(Op_9, Special)
+BEGIN_TILING_DATA_DEF(Unused)
+TILING_DATA_FIELD_DEF(int64_t, only);
+END_TILING_DATA_DEF;
+REGISTER_TILING_DATA_CLASS(Op_8, Unused)
 }
 """
 READS = """
@@ -68,15 +74,18 @@ def outputs(kernel, tiling, x=None):
     return out.tolist()
 
 
-def test_the_guides_operator_passes_its_tests():
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", EXAMPLES / "ascendc" / "leaky_relu"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
+def test_the_guides_blocks_make_a_test_file_that_passes(tmp_path):
+    guide = (EXAMPLES.parent / "docs/testing-ascendc.md").read_text("utf-8")
+    (tmp_path / "test_leaky_relu.py").write_text("\n".join(re.findall(r"(?s)```python\n(.*?)```", guide)))
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
+    assert "13 passed" in done.stdout, done.stdout
 
 
 def test_a_registered_struct_takes_fields_in_any_form(kernel):
     op = kernel("REGISTER_TILING_DEFAULT(OpTilingData);" + READS, PLAIN)
     assert outputs(op, FIELDS) == EXPECTED
+    assert outputs(op, FIELDS | {"sizes": [1]})[2] == 0
     shuffled = [("inner", [("scale", "f4")]), ("sizes", "u2", 4), ("small", "u1"), ("length", "i8")]
     record = np.array([((0.5,), [1, 2, 3, 4], 7, 1 << 40)], shuffled)
     assert outputs(op, record) == outputs(op, record[0]) == EXPECTED

@@ -88,7 +88,18 @@ def _as_mapping(value: Any) -> Any:
 
 
 def _packed(image: Image, name: str, fields: Mapping[str, Any], struct: CType) -> Pointer:
-    return _buffer_of(name, Packer(image, AddressSpace()).pack(name, struct, fields))
+    return _buffer_of(name, Packer(image, AddressSpace()).pack(name, struct, _padded(fields, struct)))
+
+
+def _padded(value: Any, kind: CType) -> Any:
+    """As in C, an array that is given too few numbers ends in zeros."""
+    if isinstance(value, Mapping):
+        types = {each.name: each.type for each in kind.members}
+        return {name: _padded(each, types[name]) if name in types else each for name, each in value.items()}
+    if kind.kind == "array" and kind.target.dtype is not None and isinstance(value, list | tuple | np.ndarray):
+        items = list(np.array(value, object).ravel())
+        return items + [0] * (kind.length - len(items))
+    return value
 
 
 def _buffer_of(name: str, data: bytes) -> Pointer:

@@ -103,7 +103,8 @@ def _from_host(text: str, code: str) -> Iterator[str]:
     yield from (f"constexpr auto {name} = {value};" for name, value in constants.items() if name in wanted)
     yield from (f"BEGIN_TILING_DATA_DEF({name}){body}END_TILING_DATA_DEF;" for name, body in structs.items())
     yield "}"
-    yield from (f"using lanescope_tiling::{name};" for name in structs)
+    # Unlike a using-declaration, an alias that nothing uses keeps its struct out of the debug information.
+    yield from (f"using {name} = lanescope_tiling::{name};" for name in structs)
 
 
 def _is_declared(name: str, code: str) -> bool:
