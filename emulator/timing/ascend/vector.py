@@ -20,7 +20,7 @@ _MOVES = (
     "Brcb Copy DataCopy Duplicate Gather Gatherb GatherMask GatherMask.tensor GetCmpMask ProposalConcat "
     "ProposalExtract Scatter SetCmpMask TransDataTo5HD Transpose VectorPadding"
 )
-_OPERATIONS_A_LANE = dict.fromkeys(_MOVES.split(), 0) | dict.fromkeys(
+_OPERATIONS_A_LANE: dict[str, int] = dict.fromkeys(_MOVES.split(), 0) | dict.fromkeys(
     ("Axpy", "FusedMulAdd", "MulAddDst", "MulAddRelu"), 2
 )
 
