@@ -204,6 +204,12 @@ def double(n, by_element):
     return None
 
 
+def reset_masks(times):
+    for _ in range(times):
+        asc.ResetMask()
+    asc.Duplicate(local(0, 4096), 1.0, 4096)
+
+
 def square_rows(rows, at_once):
     tensor, result = local(0, rows * 64), local(64 << 10, rows * 64)
     asc.Duplicate(tensor, 1.0, rows * 64)

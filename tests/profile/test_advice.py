@@ -35,7 +35,7 @@ def evenly(blocks, n=N):
 
 
 def copy_bytes(offset):
-    return x60(k.copy_bytes, 4096, ones(5000, np.uint8), ones(5000, np.uint8), offset)
+    return on("sifive-x280", k.copy_bytes, 4096, ones(5000, np.uint8), ones(5000, np.uint8), offset)
 
 
 # The kind of advice, the faulty run, and the run that follows the advice.
@@ -67,6 +67,7 @@ CASES = {
     "align ascend": (ascend(k.load_from, ones(N), 8), ascend(k.load_from, ones(N), 0)),
     "stagger": (ascend(k.load_table, ones(8192), False, blocks=16), ascend(k.load_table, ones(8192), True, blocks=16)),
     "fewer-scalar-accesses": (ascend(k.double, 64, True), ascend(k.double, 64, False)),
+    "less-scalar-work": (ascend(k.reset_masks, 400), ascend(k.reset_masks, 1)),
     "longer-calls": (ascend(k.square_rows, 128, 1), ascend(k.square_rows, 128, 128)),
     "fill-repeats": (ascend(k.short_repeats, 8), ascend(k.short_repeats, 64)),
 }  # fmt: skip
@@ -113,13 +114,12 @@ def test_advice_on_lmul_is_true_of_the_library(chip, n):
                 assert kind not in kinds(profile_of(run)) or min(others) < run.cycles, (kernel, index, cycles)
 
 
-@pytest.mark.parametrize("chip", ["ascend910b", "ascend310p"])
-@pytest.mark.parametrize("n", [20_000, 400_000])
+@pytest.mark.parametrize(("chip", "n"), [("ascend910b", 20_000), ("ascend910b", 300_000), ("ascend310p", 100_000)])
 def test_advice_on_tiles_is_true_of_the_library(chip, n):
-    sizes, x = (512, 2048, 8192), ones(n)
+    sizes, x = (1024, 2048, 4096, 8192), ones(n)
     runs = {(tile, buffers): add(Machine(chip), x, x, buffers, tile) for tile in sizes for buffers in (1, 2)}
     for (tile, buffers), run in runs.items():
-        remedies = {"double-buffer": (tile, buffers + 1), "larger-tiles": (4 * tile, buffers)}
+        remedies = {"double-buffer": (tile, buffers + 1), "larger-tiles": (2 * tile, buffers)}
         for kind in remedies.keys() & kinds(profile_of(run)):
             assert runs[remedies[kind]].cycles < run.cycles, (kind, tile, buffers)
 

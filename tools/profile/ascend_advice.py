@@ -8,7 +8,7 @@ from statistics import fmean
 from ...emulator import Event
 from ...emulator.text import counted
 from ...emulator.timing.pipes import LOAD, STORE, VECTOR
-from .adviser import Adviser, Tip, at, percent, tip
+from .adviser import WORTH_SAYING, Adviser, Tip, at, percent, tip
 from .groups import Group, Timeline, lane_use, places_in
 from .report import Advice, Cores
 from .shares import QUEUED_PIPES
@@ -128,17 +128,18 @@ class AscendAdviser(Adviser):
             )
             yield tip(1 - 1 / cores.imbalance, "balance", problem, "share the work more evenly among the blocks")
         waits = [each for each in timeline.groups if each.stalled("other-core")]
-        if sum(each.critical for each in waits) >= 3:
+        if sum(each.times for each in waits) >= 3:
             share, worst = timeline.share(_cycles, waits), timeline.worst(_cycles, waits)
             problem = f"waiting for other cores takes {percent(share)} of the run, most of all {at(worst)}"
             yield tip(share, "synchronise-less", problem, "synchronise the cores less often", worst)
 
     def _serial_pipes(self) -> Iterator[Tip]:
-        timeline, gain, idle = self.timeline, self._overlap, self.idleness()
+        timeline, gain, idle, loading = self.timeline, self._overlap, self.idleness(), self._on_path[LOAD]
         if gain < 0.15:
             return
-        waits = [each for each in timeline.groups if each.critical and _waiting(each) and each.name != "Destroy"]
+        waits = [each for each in timeline.groups if _waiting(each) and each.name != "Destroy"]
         stops = [each for each in waits if each.pipe not in QUEUED_PIPES]
+        stops = stops if sum(each.times for each in stops) > 1 else []
         if worst := self._for_each_tile([each for each in stops if each.name.startswith("SyncAll")]):
             problem = f"SyncAll {at(worst)} empties the pipes each time, so {idle}"
             yield tip(gain, "synchronise-less", problem, "synchronise the cores less often", worst)
@@ -146,13 +147,15 @@ class AscendAdviser(Adviser):
             problem = f"PipeBarrier(PIPE_ALL) {at(worst)} makes the pipes take turns, so {idle}"
             remedy = "order them with queues or flags instead" + ", and double buffer" * bool(self._lone_buffers)
             yield tip(gain, "fewer-barriers", problem, remedy, worst)
-        elif worst := self._for_each_tile(stops):
+        elif (worst := self._for_each_tile(stops)) and (hidden := min(gain, loading, 1 - loading)) >= WORTH_SAYING:
             problem = (
                 f"the scalar unit waits in {worst.name.partition('.')[0]} {at(worst)}, and cannot send the next copy"
             )
             remedy = "start the next tile's copy before that call, into a second buffer"
-            yield tip(min(gain, self._on_path[LOAD], 1 - self._on_path[LOAD]), "copy-ahead", problem, remedy, worst)
-        elif worst := self._for_each_tile([each for each in waits if self._waits_for_a_lone_buffer(each)]):
+            yield tip(hidden, "copy-ahead", problem, remedy, worst)
+        elif worst := self._for_each_tile(
+            [each for each in waits if each.critical and self._waits_for_a_lone_buffer(each)]
+        ):
             problem = f"each tile waits for the last one's buffer, so {idle}"
             yield tip(gain, "double-buffer", problem, f"double buffer {_listed(self._lone_buffers)}", worst)
         elif self._tiles == 1:
@@ -164,7 +167,7 @@ class AscendAdviser(Adviser):
 
     def _for_each_tile(self, waits: list[Group]) -> Group | None:
         """The worst of some waits, if they hold up a good part of the tiles."""
-        is_common = self._tiles > 1 and 2 * sum(each.critical for each in waits) >= self._tiles
+        is_common = self._tiles > 1 and 2 * sum(each.times for each in waits) >= self._tiles
         return self.timeline.worst(_waiting, waits) if is_common else None
 
     def _waits_for_a_lone_buffer(self, wait: Group) -> bool:

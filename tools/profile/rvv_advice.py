@@ -119,7 +119,8 @@ class RvvAdviser(Adviser):
                 "if the data is used more than once, work in blocks that fit the cache; if not, use a narrower type"
             )
             yield tip(share, "block-for-cache", problem, remedy, worst)
-        if share := timeline.stalled("misaligned"):
+        # Where bandwidth is short too, aligned accesses would only wait for that instead.
+        if (share := timeline.stalled("misaligned")) > timeline.stalled("bandwidth"):
             worst = timeline.worst(lambda each: each.stalled("misaligned"))
             problem = f"misaligned accesses cost {percent(share)} of the run, most of all {at(worst)}"
             yield tip(share, "align", problem, worst.account.advice or "start each access on a boundary", worst)
