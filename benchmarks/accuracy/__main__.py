@@ -4,6 +4,7 @@ import argparse
 import json
 import random
 import shutil
+import subprocess
 from pathlib import Path
 
 import ascend
@@ -70,7 +71,10 @@ def main(words=None):
     usable = [(family, row) for family, row in chosen if isinstance(row, Row)]
     if options.sample is not None and options.sample < len(usable):
         usable = [usable[i] for i in sorted(random.Random(0).sample(range(len(usable)), options.sample))]
-    results = [report.result_of(family, row) for family, row in usable]
+    try:
+        results = [report.result_of(family, row) for family, row in usable]
+    except (subprocess.CalledProcessError, FileNotFoundError) as error:
+        parser.error(f"--llvm-mca needs version 22, with llvm-mc beside it: {error}")
     notes = [] if mca else [f"{options.llvm_mca} was not found, so it is not compared; give its path with --llvm-mca."]
     if any(family == "python-vs-c" for family, _ in usable):
         notes.append(

@@ -373,7 +373,8 @@
 .endm
 
 /* Finds where pairs start, and shifts that mask by a bit for their ends. `bits` is the LMUL of a mask's bytes.
- * The output lags the input by a byte. t5 says that the input ended in a pair.
+ * The output lags the input by a byte. A strip that loses an odd number ends inside a pair, whose newline is then
+ * passed over. t5 is odd if the input ended so.
  */
 .macro by_mask_shift name, m, bits, skip
     merging \name, \m
@@ -400,7 +401,7 @@
     vmand.mm v0, v0, v1
     keep_marked \skip
     sltu t2, t0, a0
-    sub t5, t0, t4          /* Odd if the strip ends inside a pair, whose newline is then passed over. */
+    sub t5, t0, t4
     and t2, t2, t5
     add t0, t0, t2
     sub t5, t5, t2

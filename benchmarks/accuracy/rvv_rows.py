@@ -14,7 +14,8 @@ from rows import Row, Unusable
 
 LOOPS = Path(__file__).with_name("loops.S")
 FITTED = {"memcpy", "memset", "utf8_count", "LUT4"}
-FITTED_ON_ONE_CHIP = {("sifive-x280", "ascii_to_utf16")}
+# Benchmarks of which only one chip or level led to a change in the model.
+FITTED_IN_PART = {("ascii_to_utf16", "sifive-x280"), ("mergelines", "l2"), ("mergelines", "largest")}
 MCA_LEVELS = {"l1_small", "l1"}  # It models no start of a loop, no cache, and no branch inside a loop.
 _FEW_STRIPS_BYTES = 1024
 
@@ -84,7 +85,7 @@ def measurements(data):
 def _row(kernel, whole, chip, benchmark, case, variant, level, size, measured):
     whole = whole and level != "largest"
     predict = partial(cycles, kernel, chip, benchmark, case, variant, size, whole)
-    fitted = benchmark in FITTED or (chip, benchmark) in FITTED_ON_ONE_CHIP
+    fitted = benchmark in FITTED or bool({(benchmark, chip), (benchmark, level)} & FITTED_IN_PART)
     row = Row(chip, benchmark, case, variant, level, measured, predict, fitted)
     return row._replace(extrapolated=not whole and is_long(chip, benchmark, variant, size))
 
