@@ -37,6 +37,16 @@ KERNELS = {
         for (int i = 0; i < 4; ++i) out[i] = b.GetValue(i);
         out[4] = b.GetValue(16), out[5] = b.GetValue(17), out[6] = rows.srcGap;
     """,
+    "addresses": """
+        uint64_t to[16], from[16];
+        for (int i = 0; i < 16; ++i) to[i] = b[16 * i].GetPhyAddr(), from[i] = a[16 * i].GetPhyAddr();
+        PipeBarrier<PIPE_ALL>();
+        a.SetValue(1, 7);
+        PipeBarrier<PIPE_ALL>();
+        TransDataTo5HD<half>(to, from, {false, false, 1, 0, 0});
+        PipeBarrier<PIPE_ALL>();
+        out[0] = b.GetValue(1), out[1] = b.GetValue(16);
+    """,
     "scalars": """
         constexpr int block = GetDataBlockSizeInBytes();
         out[0] = block, out[1] = GetBitCount<1>(n), out[2] = CountLeadingZero(n), out[3] = GetSortLen<half>(32);
@@ -106,6 +116,11 @@ def test_a_member_that_is_assigned_forgets_what_it_was_given(program):
 def test_the_ways_to_spell_an_argument(program):
     run, out = run_of(program, "spellings")
     assert run.findings == [] and out[:7].tolist() == [5, 0, 5, 0, 0.5, 0, 5]
+
+
+def test_a_list_of_addresses_from_tensors(program):
+    run, out = run_of(program, "addresses")
+    assert run.findings == [] and out[:2].tolist() == [2, 7]
 
 
 def test_scalar_results(program):

@@ -13,8 +13,8 @@ from lanescope.isa.ascendc.core.refusals import refusal, refused_names
 from lanescope.isa.ascendc.explain import explain
 
 VECIN = ac.TPosition.VECIN
-LACKING = """DataCopyEnhancedParams Pad UnPad DropOut SoftmaxFlashV3 GET_TILING_DATA
-    GetDropOutMaxMinTmpSize GetSoftMaxFlashMaxTmpSize GetLgammaTmpBufferFactorSize GetDeepNormTilingInfo PadTilingFunc"""
+LACKING = """DataCopyEnhancedParams Pad UnPad DropOut SoftmaxFlashV3 GET_TILING_DATA GetDropOutMaxMinTmpSize
+    GetSoftMaxFlashMaxTmpSize GetLgammaTmpBufferFactorSize GetDeepNormTilingInfo PadTilingFunc"""
 
 
 @pytest.mark.parametrize("name", LACKING.split())

@@ -176,6 +176,8 @@ def _by_addresses(
     srcList: Sequence[U64],
     nchwconvParams: TransDataTo5HDParams,
 ) -> None:
+    # Only the low bits reach the chip. In C++, the high ones tell the unified buffer from global memory.
+    dstList, srcList = ([address % (1 << 32) for address in each] for each in (dstList, srcList))
     if max([*dstList, *srcList], default=0) >= op.chip.ub_bytes:
         op.fail("out-of-bounds", "an address is outside the unified buffer", "take each from GetPhyAddr")
     destinations, sources = ([tensor_at(op, address, T) for address in each] for each in (dstList, srcList))

@@ -23,11 +23,6 @@ _MOST_REFERENCES = 256  # An older reference is a bare pointer again.
 _LOAD, _STORE = "PointerLoad", "PointerStore"
 
 
-def ub_offset(address: int) -> int:
-    """The byte of the unified buffer that an address in the window, or a bare offset, stands for."""
-    return address - UB_WINDOW if is_in_ub(address) else address
-
-
 def is_in_ub(address: int) -> bool:
     return abs(address - UB_WINDOW) < _WINDOW_REACH
 

@@ -56,9 +56,10 @@ struct Result {
 // The compiler reports the error only for a call that is left in the program.
 #define LANESCOPE_REFUSED_FORM(name, reason, ...) \
     template <__VA_ARGS__>                        \
-    __attribute__((error(reason))) lanescope::Result name(LANESCOPE_FOUR, LANESCOPE_FOUR, LANESCOPE_FOUR, LANESCOPE_FOUR);
+    __attribute__((error(reason))) lanescope::Result name(LANESCOPE_SIX, LANESCOPE_SIX, LANESCOPE_SIX);
 
-#define LANESCOPE_FOUR lanescope::Anything = {}, lanescope::Anything = {}, lanescope::Anything = {}, lanescope::Anything = {}
+#define LANESCOPE_TWO lanescope::Anything = {}, lanescope::Anything = {}
+#define LANESCOPE_SIX LANESCOPE_TWO, LANESCOPE_TWO, LANESCOPE_TWO
 
 #define LANESCOPE_REFUSE(name, reason)                               \
     LANESCOPE_REFUSED_FORM(name, reason, class...)                   \

@@ -9,8 +9,9 @@ namespace AscendC {
 constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;
 
 template <class T, class U, GatherMaskMode mode = defaultGatherMaskMode>
-LANESCOPE_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1Pattern,
-                                 bool reduceMode, int64_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt) {
+LANESCOPE_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
+                                 const LocalTensor<U>& src1Pattern, bool reduceMode, int64_t mask,
+                                 const GatherMaskParams& params, uint64_t& rsvdCnt) {
     rsvdCnt = lanescope::call<uint64_t>("GatherMask mode", dst, src0, src1Pattern, reduceMode, mask, params, mode);
 }
 
@@ -76,6 +77,13 @@ LANESCOPE_INLINE bfloat16_t Cast(float fVal) {
 template <int&...>
 LANESCOPE_INLINE float Cast(bfloat16_t bVal) {
     return lanescope::call<float>("Cast", bVal);
+}
+
+// The three positions that it allows all name the unified buffer.
+template <class T, TPosition pos>
+LANESCOPE_INLINE void SetPadValue(T paddingValue) {
+    static_assert(pos == TPosition::VECIN || pos == TPosition::VECOUT || pos == TPosition::MAX);
+    SetPadValue<T>(paddingValue);
 }
 
 // Kernels size arrays with it.
