@@ -72,6 +72,7 @@ def test_the_chip_file_answers(main, capfd):
         ("wrong_free", "bad-argument", "not what aclrtMalloc gave"),
         ("no_blocks", "bad-argument", "0 blocks"),
         ("too_many_blocks", "out-of-bounds", "`x` (64 x float32)"),
+        ("asserts", "trap", "assert"),
         ("plain_call", "bad-argument", "as a plain function"),
         ("dead_stream", "bad-argument", "destroyed stream"),
         ("acl_in_kernel", "unsupported", "aclrtMalloc is for the host"),
@@ -96,6 +97,11 @@ def test_a_strict_machine_raises_with_the_launches(main):
         Machine("ascend910b").run(main, "too_many_blocks")
     assert raised.value.run.result is None
     assert len(raised.value.run.launches) == 1
+
+
+def test_endless_launching_is_stopped(main):
+    run = Machine("ascend910b", strict=False, step_limit=3500).run(main, "endless")
+    assert ([each.code for each in run.findings], len(run.launches)) == (["step-limit"], 3)
 
 
 def test_errors_name_the_users_line_and_what_acl_lacks(tmp_path):
@@ -130,6 +136,7 @@ struct Tiling { int value; };
 """
 HOST = """\
 #include <fstream>
+#include <random>
 #include "aclrtlaunch_put.h"
 void put_first(uint8_t*);
 #ifndef __NPU_ARCH__
@@ -137,6 +144,7 @@ int main() {
     size_t size = 8 << 20;
     void *host, *device;
     int tiling = 9;
+    if (std::random_device random; random() == random()) return 2;
     aclrtSetDevice(0);
     aclrtMallocHost(&host, size), aclrtMalloc(&device, size);
     if (!std::ifstream("in.bin").read((char*)host, size) || std::ifstream("../secret")) return 1;

@@ -25,7 +25,7 @@ class AscendProgram(Program):
     def __init__(self, recipe: AscendRecipe) -> None:
         super().__init__(recipe.make(), recipe)
         self.recipe = recipe
-        self._builds = {recipe.architecture: self}
+        self._builds: dict[int, AscendProgram] = {recipe.architecture: self}
         self._functions: dict[str, Function] = {}
 
     @classmethod

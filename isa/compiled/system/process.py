@@ -27,6 +27,7 @@ from .files import Files, Surroundings
 from .heap import Heap
 
 _LONGEST_MESSAGE = 1000
+_RANDOM_DEVICE = "_ZNSt3__113random_device"
 
 
 class _ReachedMain(BaseException):
@@ -158,12 +159,21 @@ class Process:
     def add_hooks(self, hart: Hart) -> None:
         symbols = self.image.symbols
         hooks = self.heap.hooks() | self._stoppers() | (strings.HOOKS if strings.ONLY_IN_GLIBC in symbols else {})
+        hooks |= self._random_device()
         # A program may bring an allocator of its own.
         for name, hook in hooks.items():
             if name in symbols and not self.image.is_user_code(symbols[name]):
                 hart.hooks[symbols[name]] = hook
         for each in loading.missing_names(self.image):
             hart.hooks[each.address] = partial(_refuse_missing, each.name)
+
+    def _random_device(self) -> dict[str, Callable[[Hart], None]]:
+        """libc++'s would open /dev/urandom, which is in no folder of the program's."""
+        return {
+            f"{_RANDOM_DEVICE}C1ERKNS_12basic_stringIcNS_11char_traitsIcEENS_9allocatorIcEEEE": lambda hart: None,
+            f"{_RANDOM_DEVICE}D1Ev": lambda hart: None,
+            f"{_RANDOM_DEVICE}clEv": lambda hart: hart.write(A0, self.random.randrange(-1 << 31, 1 << 31)),
+        }
 
     def _stoppers(self) -> dict[str, Callable[[Hart], None]]:
         def failed(register: int, hart: Hart) -> NoReturn:

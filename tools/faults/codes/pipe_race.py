@@ -2,7 +2,8 @@
 
 The copy-in, vector, copy-out and scalar pipes run side by side. Queues, flags and barriers order them, and the
 compiler orders vector against vector and scalar accesses against the rest. All else is the author's job. The
-direction that is most often forgotten is backwards: refilling a buffer that is still being copied out.
+direction that is most often forgotten is backwards: refilling a buffer that is still being copied out. A host
+program draws the same code when it, or another stream, touches memory that a stream may still be using.
 
 The earlier instruction usually wins the race, and loses only with other sizes or on a busy memory bus. Lanescope
 judges by the order that the kernel guarantees, not by timing.

@@ -30,6 +30,7 @@ from .runtime import Configuration, Runtime, answers
 from .streams import Bytes
 
 KERNEL_SECTION = ".kernels"  # Where `__global__` puts a function.
+_STEPS_OF_A_LAUNCH = 1000  # So that a loop which launches for ever meets the step limit.
 _COPIES = 1 << 36  # Where arguments that are passed by address lie in each block.
 
 
@@ -149,6 +150,8 @@ def _run(
 ) -> None:
     """A launch that a finding ends takes the program with it."""
     host, stream = runtime.launch, configuration.stream
+    runtime.core.launch.steps += _STEPS_OF_A_LAUNCH
+    runtime.core.end_turn()
     launch = Launch(host.chip, host.options, configuration.blocks)
     launch.marks, launch.access_log = host.marks.lent(buffers.values()), AccessLog(keeps_stores=False)
     for buffer in buffers.values():

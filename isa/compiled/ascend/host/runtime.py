@@ -50,7 +50,7 @@ class Runtime:
         self.call = ""
         self.device: int | None = None
         self.context = 0
-        self.error = (0, "")
+        self.error: tuple[int, str] = (0, "")
         self.configurations: list[Configuration | None] = []
         self.streams = [Stream()]
         self._numbers = count(_HANDLES, 64)
