@@ -180,7 +180,8 @@ class AscendAdviser(Adviser):
     def _small_pieces(self) -> Iterator[Tip]:
         timeline = self.timeline
         small = [each for each in self._copies if each.account.moved <= _SMALL_COPY]
-        if small and self._tiles > 2:
+        # Where a pipe is mostly busy all the same, larger tiles only take longer to fill and drain it.
+        if small and self._tiles > 2 and max(self.busy(LOAD), self.busy(STORE)) < _MOSTLY:
             share, worst = timeline.share(_overhead, small), timeline.worst(_overhead, small)
             size = fmean([each.account.moved for each in small], [each.times for each in small])
             problem = (

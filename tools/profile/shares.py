@@ -66,8 +66,10 @@ def _causes(recording: Recording, numbers: np.ndarray) -> tuple[np.ndarray, np.n
     last_of_all = _latest_before(ends, np.ones_like(is_scalar))
 
     causes, handovers = np.full(len(ends), -1), np.zeros_like(ends)
-    # Of two that let go at once, the later in this list is the cause.
-    candidates = [(last_of_all, ends), (_latest_before(positions, is_scalar), ends)]
+    # Of two that let go at once, the later in this list is the cause. Compiled scalar instructions overlap,
+    # so the start of one may be what lets the next go.
+    last_scalar = _latest_before(positions, is_scalar)
+    candidates = [(last_scalar, starts), (last_of_all, ends), (last_scalar, ends)]
     for candidate, times in [*candidates, (last_to_hold, released), (last_to_end, ends)]:
         is_nearer = (candidate >= 0) & (times[candidate] <= starts) & (times[candidate] >= handovers)
         causes[is_nearer], handovers[is_nearer] = candidate[is_nearer], times[candidate[is_nearer]]
