@@ -15,6 +15,7 @@ from lanescope.kernels import saxpy
 from lanescope.kernels.catalogue import CATALOGUE
 from lanescope.tools import compare, profile_of, tabulate, write_perfetto
 from lanescope.tools.profile import groups
+from lanescope.tools.view.capture import facts_of
 from profile_kernels import ones
 
 
@@ -214,5 +215,6 @@ def test_only_an_unmeasured_chip_has_a_caveat():
     assert not Machine("ascend910b").run(kernel).caveat
     run = Machine("ascend310p").run(kernel)
     assert "no measurements" in run.caveat
+    assert "not measured" in " ".join(facts_of(run))
     for text in (run._repr_html_(), str(profile_of(run)), str(compare([run, run]))):
         assert run.caveat.replace("'", "") in " ".join(text.replace("&#x27;", "").replace("'", "").split())

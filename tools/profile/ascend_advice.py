@@ -56,7 +56,7 @@ class AscendAdviser(Adviser):
     def advice(self) -> list[Advice]:
         """More cores would head nearly every list, and hide what is wrong on each of them, so it comes last."""
         advice, used, available = super().advice(), len(self._cores.cycles), self._cores.available
-        can_split = self._tiles > 1 or self.timeline.total > _LONG_RUN
+        can_split = advice[0].kind != "short-run" and (self._tiles > 1 or self.timeline.total > _LONG_RUN)
         if 1.25 * used <= available and can_split and self.timeline.stalled("bandwidth") < 0.1:
             problem = f"only {used} of the chip's {available} cores {'is' if used == 1 else 'are'} used"
             advice.append(Advice("more-cores", problem, "share the work among more blocks"))

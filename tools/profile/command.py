@@ -146,7 +146,7 @@ def _run(request: Request, number: int | None, is_one_of_many: bool) -> Outcome:
     # What many variants print would bury the table.
     with capture_runs(options={"finds_gaps": True}), redirect_stdout(sys.stderr if is_one_of_many else sys.stdout):
         outcome = open_target(request)
-    if number is not None:
+    if number is not None and not _is_trace(request.target):
         if number > len(outcome.runs):
             raise ValueError(f"--run is {number}, but {request.target} made {counted(len(outcome.runs), 'run')}")
         outcome.runs = [outcome.runs[number - 1]]

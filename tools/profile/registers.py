@@ -7,6 +7,7 @@ from .groups import Group, Timeline
 from .report import Registers
 
 REGISTERS = 32
+WIDENS, NARROWS = re.compile(r"vf?w(?!red)"), re.compile(r"vn(sr|clip|cvt)|vfncvt")
 _WHOLE_REGISTERS = re.compile(r"v[ls][1248]r(e\d+)?\.v")
 _ADDRESS_STEPS = 8  # A compiler works out a spill's address afresh, just before it.
 
@@ -51,13 +52,15 @@ def _uses_the_stack(timeline: Timeline, group: Group) -> bool:
 
 
 def _named_in_loop(timeline: Timeline, hottest: Group) -> int:
-    """The registers that one pass of the hottest loop names. Each group is taken to be LMUL long."""
+    """The registers that one pass of the hottest loop names. A group's length is inferred from LMUL."""
     last, *earlier = timeline.leading_to(hottest)
     named: set[int] = set()
     for event in [*earlier, last]:
         config = event.config
-        size = config.get("lmul")
-        for name in _operands(config.get("assembly")):
+        lmul = config.get("lmul")
+        for position, name in enumerate(_operands(config.get("assembly"))):
+            is_wide = WIDENS.match(event.name) if position == 0 else position == 1 and NARROWS.match(event.name)
+            size = lmul * (2 if is_wide else 1) if isinstance(lmul, int) else 1
             if re.fullmatch(r"v\d\d?", name):
                 first = int(name[1:])
                 named.update(range(first, first + (size if size in (2, 4, 8) and not first % size else 1)))

@@ -8,13 +8,12 @@ from statistics import median_high
 from ...emulator.events import Operation
 from .adviser import SATURATED, Adviser, Tip, at, percent, tip
 from .groups import Group, Timeline, lane_use, totals
-from .registers import REGISTERS, is_compiled, lmul_of
+from .registers import NARROWS, REGISTERS, WIDENS, is_compiled, lmul_of
 from .report import Advice, Registers
 
 _FEWEST_PASSES = 4
 _LONG_RUN = 1000
 _SHORT_INSTRUCTION = 10  # Cycles. A longer one hides its own latency, and the loop around it.
-_CHANGES_WIDTH = re.compile(r"vf?w(?!red)|vn(sr|clip|cvt)|vfncvt")
 _REDUCTION = re.compile(r"vf?w?red")
 # Instructions that cost many times what a plain one does: their names, the kind of advice, and what to do.
 _DEAR = (
@@ -88,7 +87,9 @@ class RvvAdviser(Adviser):
     @cached_property
     def _lmul(self) -> float:
         """That of the hot loop's widest operand."""
-        return max(lmul_of(each) * (2 if _CHANGES_WIDTH.match(each.name) else 1) for each in self._loop)
+        return max(
+            lmul_of(each) * (2 if WIDENS.match(each.name) or NARROWS.match(each.name) else 1) for each in self._loop
+        )
 
     @cached_property
     def _has_more_strips(self) -> bool:
@@ -137,8 +138,8 @@ class RvvAdviser(Adviser):
             return None
         worst = timeline.worst(lambda each: each.cycles, scalars)
         problem = f"scalar instructions take {percent(share)} of the run, most of all {at(worst)}"
-        if not worst.site.source:
-            remedy = "that is library code, such as start-up and printing, so give the kernel more to do"
+        if not worst.site.line:
+            remedy = "if that is the C library starting up or printing, give the kernel more to do"
             return tip(share, "library-code", problem, remedy, worst)
         return tip(share, "vectorise", problem, "vectorise that work, or take it out of the inner loop", worst)
 

@@ -144,7 +144,7 @@ def _registers(registers: Registers) -> str:
         return f"at most {registers.live} of {REGISTERS} are needed at once ({where}); {spills}"
     spills = f"{registers.spills:,} likely spills and reloads take {lost} ({where})"
     spills = spills if registers.spills else "no spill is seen"
-    return f"the hottest loop names about {registers.live} of {REGISTERS}; {spills}"
+    return f"the hottest vector loop names about {registers.live} of {REGISTERS}; {spills}"
 
 
 def _roofline(roofline: Roofline | None, cycles: int) -> Iterator[str]:

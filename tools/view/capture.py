@@ -31,7 +31,7 @@ def facts_of(run: Run) -> list[str]:
     blocks = run.options.get("blocks", 1)
     facts = [run.chip, f"VLEN {run.options['vlen']}" if "vlen" in run.options else ""]
     facts += [f"{blocks} blocks" if blocks != 1 else "", _grouped(run.instructions, "instruction")]
-    facts += [_grouped(run.cycles, "estimated cycle") + (f" ({run.caveat})" if run.caveat else "")]
+    facts += [_grouped(run.cycles, "estimated cycle") + " (chip not measured)" * bool(run.caveat)]
     if (ending := Replay(run).stop.kind if run.trace else None) in ("exception", "interrupt"):  # No finding says so.
         facts.append(_ENDINGS[ending].lower())
     return [fact for fact in facts if fact]

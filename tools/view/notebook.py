@@ -27,6 +27,8 @@ def run_html(run: Run) -> str:
     """A summary with the findings, and then the page of at most `MOST_INSTRUCTIONS` instructions, if any were kept."""
     verdict = counted(len(run.findings), "finding") if run.findings else "no findings"
     parts = [f"<p><b>{escape(run.kernel)}</b> · {escape(' · '.join([*facts_of(run), verdict]))}</p>"]
+    if run.caveat:
+        parts.append(f"<p>note: {escape(run.caveat)}</p>")
     if run.result is not None:
         with np.printoptions(threshold=64, edgeitems=3):
             parts.append(f"<pre>result: {escape(_brief(str(run.result)))}</pre>")
