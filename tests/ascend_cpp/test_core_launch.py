@@ -162,6 +162,16 @@ def test_a_pointer_far_outside_its_array_is_a_fault_only_if_used(program, offset
     assert (finding.code, finding.line) == ("out-of-bounds", line_of("far")) and "`x`" in finding.message
 
 
+def test_an_offset_from_null_is_a_fault_only_if_used(program):
+    assert not run(program["idle_pointer"], None, ints(1), 1 << 16, False).findings
+    assert [line for _, line in faults(run(program["idle_pointer"], None, ints(1), 1 << 16, True))] == [line_of("far")]
+
+
+@pytest.mark.parametrize("offset", [0, 0x10100, 0x2F000])
+def test_a_bare_offset_is_no_pointer(program, offset):
+    assert [finding.code for finding in run(program["bare_number"], ints(1), offset).findings] == ["out-of-bounds"]
+
+
 def test_a_local_array_is_not_global_memory(program):
     [finding] = run(program["stack_as_global"], ints(1)).findings
     assert "leads to `stack`" in finding.message

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ..image import Image
-from ..toolchain.compilers import BuildError
+from ..toolchain.compilers import BuildError, Compiler
 from ..toolchain.recipe import Recipe
 from .generator.refused import reasons_in
 from .header import include_folders
@@ -29,6 +29,8 @@ _FLAGS = (
     "-mllvm", "-inlinehint-threshold=2000",
 )
 # fmt: on
+# So that an offset from null, or one in the unified buffer that is taken for a pointer, finds nothing to land in.
+_HIGH_IMAGE = "--image-base=0x40000000"
 _DEVICE_MACRO = re.compile(r"\b__(NPU_ARCH|CCE_AICORE|DAV_\w+)__\b")
 
 
@@ -53,6 +55,10 @@ class AscendRecipe(Recipe):
             ]:
                 raise BuildError("\nhelp: ".join([str(error), *notes])) from None
             raise
+
+    def tools(self) -> Compiler:
+        tools = super().tools()
+        return tools._replace(link_alone=(*tools.link_alone, _HIGH_IMAGE)) if tools.is_zig_linker else tools
 
     def compiler_flags(self) -> tuple[str, ...]:
         folders, texts = include_folders(), user_files(self.paths, self.flags)

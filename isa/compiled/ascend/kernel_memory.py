@@ -12,7 +12,7 @@ from ....emulator.undefined import Origin
 from ...ascendc.core.instruction import Instruction
 from ...ascendc.core.state import VectorCore
 from ...ascendc.operands.tensors import GlobalTensor, LocalTensor, tensor_at
-from ..memory import NULL_PAGE, GuestMemory, Region
+from ..memory import GuestMemory, Region
 from ..system.loading import Mapping
 
 # Offset 0 of the buffer is not null, and a cast to 32 bits gives the offset back.
@@ -41,8 +41,11 @@ class KernelMemory(GuestMemory):
             self.map(buffer, address, is_watched=True)
 
     def pointer_at(self, address: int, dtype: np.dtype) -> Pointer | None:
-        """A `__gm__` pointer. As in C, it may lie outside its array for as long as nothing is read through it."""
-        if address < NULL_PAGE:
+        """A `__gm__` pointer. As in C, it may lie outside its array for as long as nothing is read through it.
+
+        So an offset from null, as for an input that was left out, is still null.
+        """
+        if address < _WINDOW_REACH and self.region_at(address) is None:
             return None
         region = self._global_region(address)
         if region is None:

@@ -9,7 +9,7 @@ from ..suffixes import ASCEND_SUFFIXES, language_of
 from ..toolchain.compiling import header_folders
 
 INCLUDE_FOLDER = Path(__file__).with_name("include")
-_COMMENT_OR_TEXT = re.compile(r"""//[^\n]*|/\*.*?\*/|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""", re.DOTALL)
+_COMMENT_OR_TEXT = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""", re.DOTALL)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)', re.MULTILINE)
 _QUALIFIER = re.compile(r"\b__(aicore|gm|vector)__\b|\bGM_ADDR\b")
 _VENDOR_HEADER = re.compile(r"(^|/)(kernel_operator\w*|kernel_basic_intf|acl/acl\w*)\.h$")

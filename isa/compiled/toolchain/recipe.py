@@ -8,7 +8,7 @@ from attrs import frozen
 
 from ..image import Image, image_of
 from ..suffixes import is_elf, language_of
-from .compilers import find_compiler
+from .compilers import Compiler, find_compiler
 from .compiling import compile_file
 from .linking import link
 
@@ -31,6 +31,9 @@ class Recipe:
         for path in self.paths:
             _check_input(path)
 
+    def tools(self) -> Compiler:
+        return find_compiler(self.compiler, self.flags)
+
     def compiler_flags(self) -> tuple[str, ...]:
         return self.flags
 
@@ -39,7 +42,7 @@ class Recipe:
         self.check_inputs()
         if self.sources != list(self.paths):
             return self._ready_made()
-        compiler, flags = find_compiler(self.compiler, self.flags), self.compiler_flags()
+        compiler, flags = self.tools(), self.compiler_flags()
         products = [compile_file(compiler, path, flags, (additions or {}).get(path, "")) for path in self.paths]
         products.append(link(compiler, [product.data for product in products], self.flags))
         for product in products:

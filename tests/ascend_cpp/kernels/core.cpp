@@ -71,6 +71,8 @@ KERNEL idle_pointer(__gm__ int32_t* x, __gm__ int32_t* y, int64_t offset, bool r
     y[0] = reads ? far.GetValue(0) : 7;  // far
 }
 
+KERNEL bare_number(__gm__ int32_t* y, uint32_t offset) { y[0] = *(__ubuf__ int32_t*)uintptr_t(offset); }
+
 KERNEL stack_as_global(__gm__ int32_t* y) {
     int32_t local[8] = {};
     y[0] = global(local).GetValue(0);
