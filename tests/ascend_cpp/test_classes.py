@@ -88,7 +88,8 @@ def test_the_compilers_builtins(program):
 
 
 def test_what_operators_use_beyond_the_manual(program):
-    assert told(program["idioms"], 5, 16) == [2 * 3 * 64, 4, 3, 16, 16]
+    assert told(program["idioms"], 5, 16) == [(2 * 3 + 3) * 64, 4, 3, 16, 16]
+    assert told(program["transpose_by_pointers"], 3) == [16, 1, 50]
     assert finding_of(program["idioms"], 0, np.zeros(5, np.int64)).code == "trap"
 
 

@@ -46,15 +46,16 @@ class _Lists:
         [table] = self._words(address, 1)
         if table % WORD_BYTES or not 0 < table < _UNCHECKED:
             fail("bad-argument", f"{_NAME}: the data is no list of tensors, as its first word is {table:#x}")
-        words, described, at = self._words(address, table // WORD_BYTES), [], 1
+        words, indices, shapes, at = self._words(address, table // WORD_BYTES), [], [], 1
         while at < len(words):
             index, rank = divmod(words[at], 1 << 32)
-            described.append((index, words[at + 1 : at + 1 + rank]))
+            indices.append(index)
+            shapes.append(words[at + 1 : at + 1 + rank])
             at += 1 + max(rank, 1)
         if at != len(words):
             fail("bad-argument", f"{_NAME}: the shapes do not end where the addresses begin, at byte {table}")
-        addresses = self._words(address + table, len(described))
-        self._entries[address] = [_Entry(*each, to) for each, to in zip(described, addresses, strict=True)]
+        addresses = self._words(address + table, len(shapes))
+        self._entries[address] = [_Entry(*each) for each in zip(indices, shapes, addresses, strict=True)]
         return table + len(addresses) * WORD_BYTES
 
     def entries(self, address: int) -> list[_Entry]:

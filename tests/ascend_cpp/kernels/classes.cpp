@@ -57,10 +57,23 @@ KERNEL idioms(int n, __gm__ int64_t* out) {
     AscendCUtils::SetMask<float>(64);
     Duplicate<float, false>(tensor, 2.0f, MASK_PLACEHOLDER, 1, 1, 8);
     apply<Muls>(tensor);
+    apply<Adds<float, true>>(tensor);
     ReduceSum(tensor[64], tensor, tensor[96], 64);
     int64_t bits = GetAccVal();
     if (likely(n)) tell(out, *reinterpret_cast<float*>(&bits), sqrt(float(n)), min(n, 3u), max(n, 3L), abs(-n));
     buffer.template FreeTensor(tensor);
+}
+
+KERNEL transpose_by_pointers(__gm__ int64_t* out) {
+    LocalTensor<int16_t> rows(TPosition::VECCALC, 0, 256), columns(TPosition::VECCALC, 512, 256);
+    CreateVecIndex(rows, int16_t(0), 256);
+    __ubuf__ int16_t *to[16], *from[16];
+    for (int i = 0; i < 16; ++i) {
+        to[i] = (__ubuf__ int16_t*)columns.GetPhyAddr() + 16 * i;
+        from[i] = (__ubuf__ int16_t*)rows.GetPhyAddr() + 16 * i;
+    }
+    TransDataTo5HDImpl(to, from, TransDataTo5HDParams(false, false, 1, 0, 0));
+    tell(out, columns(1), columns(16), columns(35));
 }
 
 KERNEL copies_are_independent(__gm__ float* x, __gm__ int64_t* out) {
@@ -83,7 +96,8 @@ KERNEL views(__gm__ int64_t* out) {
     LocalTensor<half> tensor(TPosition::VECOUT, 256, 64);
     auto nibbles = tensor.ReinterpretCast<int4b_t>()[64];
     tensor.SetUserTag(-5);
-    tell(out, uint32_t(tensor[32][-16].GetPhyAddr()), tensor[16].ReinterpretCast<float>().GetSize(), tensor.GetLength());
+    tell(out, uint32_t(tensor[32][-16].GetPhyAddr()), tensor[16].ReinterpretCast<float>().GetSize());
+    tell(out + 2, tensor.GetLength());
     tell(out + 3, uint32_t(nibbles.GetPhyAddr()), nibbles.GetSize(), tensor[16].GetUserTag(), tensor.GetPosition());
 }
 

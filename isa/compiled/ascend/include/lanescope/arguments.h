@@ -47,10 +47,12 @@ struct Result {
 }  // namespace lanescope
 
 // Lets a function pointer with the manual's signature be taken. A call never deduces a reference, so never comes here.
-#define LANESCOPE_ADDRESSABLE(name)                                                                       \
-    template <class T, class... Rest, typename lanescope::Only<(__is_reference(Rest) || ...)>::type = 0> \
-    void name(const LocalTensor<T>& dst, Rest... rest) {                                                  \
-        name(dst, rest...);                                                                               \
+#define LANESCOPE_ADDRESSABLE(name)                                              \
+    template <class T, auto... options, class... Rest,                           \
+              typename lanescope::Only<(__is_reference(Rest) || ...)>::type = 0> \
+    void name(const LocalTensor<T>& dst, Rest... rest) {                         \
+        if constexpr (sizeof...(options) == 0) name(dst, rest...);               \
+        else name<T, options...>(dst, rest...);                                  \
     }
 
 // The compiler reports the error only for a call that is left in the program.

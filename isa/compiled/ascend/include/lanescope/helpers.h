@@ -30,6 +30,15 @@ struct AscendCUtils {
     }
 };
 
+// TransDataTo5HD on pointers into the unified buffer.
+template <class T>
+LANESCOPE_INLINE void TransDataTo5HDImpl(T* const dstList[], T* const srcList[], const TransDataTo5HDParams& params) {
+    using Addresses = lanescope::Span<uint64_t, NCHW_CONV_ADDR_LIST_SIZE>;
+    Addresses to{reinterpret_cast<const uint64_t*>(dstList), NCHW_CONV_ADDR_LIST_SIZE};
+    Addresses from{reinterpret_cast<const uint64_t*>(srcList), NCHW_CONV_ADDR_LIST_SIZE};
+    lanescope::call("TransDataTo5HD", lanescope::Type<T>{}, to, from, params);
+}
+
 // The oldest form gives the bits of a float sum.
 LANESCOPE_INLINE int64_t GetAccVal() {
     return __builtin_bit_cast(uint32_t, lanescope::call<float>("GetAccVal", lanescope::Type<float>{}));

@@ -50,6 +50,8 @@ LANESCOPE_INLINE ShapeInfo::ShapeInfo(uint8_t dim, const uint32_t extents[], uin
                                        Extents{original, originalDim}, format);
 }
 
-LANESCOPE_INLINE int GetShapeSize(const ShapeInfo& shapeInfo) { return lanescope::call<int>("GetShapeSize", shapeInfo); }
+LANESCOPE_INLINE int GetShapeSize(const ShapeInfo& shapeInfo) {
+    return lanescope::call<int>("GetShapeSize", shapeInfo);
+}
 
 }  // namespace AscendC

@@ -36,7 +36,8 @@ template <class T, class... Choices>
 struct is_one_of : bool_constant<is_one_of_v<T, Choices...>> {};
 
 template <class T>
-inline constexpr bool is_floating_point_v = std::is_floating_point_v<T> || is_one_of_v<remove_cv_t<T>, half, bfloat16_t>;
+inline constexpr bool is_floating_point_v =
+    std::is_floating_point_v<T> || is_one_of_v<remove_cv_t<T>, half, bfloat16_t>;
 template <class T>
 struct is_floating_point : bool_constant<is_floating_point_v<T>> {};
 
