@@ -31,7 +31,7 @@ def test_a_file_saved_on_windows_overrides_one_figure(tmp_path):
         ('version = 1\nisa = "rvv"', "description"),
         (BASE + "vlen = 96", "vlen must be a power of two"),
         (BASE + "vlen = 128.5", "vlen"),
-        (BASE + 'chaining = "no"', "chaining"),
+        (BASE + '[vector]\nchaining = "no"', "vector.chaining"),
         (BASE + "vlenn = 256", "vlenn"),
         (BASE + "costs = 3", "costs"),
         (BASE + "[costs]\nload = { latency = -1 }", "costs.load"),

@@ -1,11 +1,19 @@
 """The tables of an RVV chip file that describe its timing. docs/chips.md explains each key."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from attrs import asdict, field, frozen
-from attrs.validators import optional
+from attrs import Attribute, asdict, field, frozen
+from attrs.validators import le, optional
 
 from ...chips.base import not_negative, positive
+
+_LONGEST_QUEUE, _LONGEST_WINDOW, _LEAST_RATE = 256, 1024, 0.001
+
+
+def _rate(instance: Any, attribute: "Attribute[Any]", value: float) -> None:
+    positive(instance, attribute, value)
+    if value < _LEAST_RATE:
+        raise ValueError(f"{attribute.name} must be at least {_LEAST_RATE} bytes a cycle, not {value}")
 
 
 @frozen(kw_only=True)
@@ -79,7 +87,7 @@ class VectorUnit:
     cost_follows: Literal["lmul", "vl"]
     chaining: bool
     waits_for_destination: bool = False
-    queue: int = field(validator=positive)
+    queue: int = field(validator=[positive, le(_LONGEST_QUEUE)])
     overlap: int = field(default=0, validator=not_negative)
     masked_units: Literal[1, 2] = 2
     widens_at_full_rate: bool = False
@@ -101,7 +109,7 @@ class ScalarCost:
 @frozen(kw_only=True)
 class ScalarCore:
     issue_width: int = field(validator=positive)
-    window: int = field(default=0, validator=not_negative)
+    window: int = field(default=0, validator=[not_negative, le(_LONGEST_WINDOW)])
     taken_branch: int = field(default=0, validator=not_negative)
     alu: ScalarCost
     branch: ScalarCost
@@ -123,11 +131,11 @@ class ScalarCore:
 class Level:
     """A cache, or main memory. Rates are in bytes a cycle."""
 
-    read: float = field(validator=positive)
-    write: float = field(validator=positive)
-    copy: float | None = field(default=None, validator=optional(positive))
-    write_back: float | None = field(default=None, validator=optional(positive))
-    misaligned_write: float | None = field(default=None, validator=optional(positive))
+    read: float = field(validator=_rate)
+    write: float = field(validator=_rate)
+    copy: float | None = field(default=None, validator=optional(_rate))
+    write_back: float | None = field(default=None, validator=optional(_rate))
+    misaligned_write: float | None = field(default=None, validator=optional(_rate))
     latency: int = field(default=0, validator=not_negative)
     stream_latency: int = field(default=0, validator=not_negative)
     run_ahead: int = field(default=0, validator=not_negative)

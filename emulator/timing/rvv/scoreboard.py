@@ -17,7 +17,7 @@ from .work import ScalarWork, VectorWork
 if TYPE_CHECKING:
     from ...chips.rvv import RvvChip
 
-_MOST_REMEMBERED = 50_000
+_MOST_REMEMBERED = 20_000
 
 # Numbers of steps in a stretch, each with the cycles that it waits for memory.
 _Misses = tuple[tuple[int, int], ...]
