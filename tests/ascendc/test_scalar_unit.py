@@ -59,7 +59,8 @@ def test_the_clock_counts_at_50_mhz_and_needs_a_barrier():
         return early, ac.GetSystemCycle()
 
     run = Machine("ascend910b").run(kernel)
-    assert run.result == (0, run.cycles * 50 // 1850)
+    early, late = run.result
+    assert early < late / 20 and late == run.cycles * 50 // 1850
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ class L2Cache:
     def __init__(self, memory: "Memory", resident: int) -> None:
         self._line, self._bytes, self._resident = memory.line_bytes, memory.l2_bytes, resident
         self._parts = [_Part(memory.l2_bytes / resident) for _ in range(resident)]
-        self._served: dict[int, tuple[int, int, int]] = {}
+        self._served = np.zeros((_COPIES_COMPARED, 3), np.int64)
 
     def traffic(self, core: int, rows: Rows, writing: bool, bypasses: bool) -> Traffic:
         part, line, size = self._parts[core], self._line, rows.size
@@ -95,7 +95,7 @@ class L2Cache:
             return 0
         part.copies += 1
         slot = part.copies % _COPIES_COMPARED
-        number, last_line, earlier = self._served.get(slot, (0, 0, 0))
+        number, last_line, earlier = self._served[slot].tolist()
         rivals = earlier + 1 if (number, last_line) == (part.copies, line) else 0
         self._served[slot] = part.copies, line, rivals
         return rivals
