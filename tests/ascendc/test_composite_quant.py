@@ -99,6 +99,17 @@ def test_anti_quant(has_offset, transposed, shape, chip, dtype, bits):
     assert (y == ((x.astype(work) + offset * has_offset) * scale).astype(dtype)).all()
 
 
+def test_a_scale_with_no_shape_has_that_of_the_offset():
+    x, y, terms = np.ones(128, np.int8), np.zeros(128, np.float16), np.arange(64, dtype=np.float16)
+
+    def body(y, x, offset, scale):
+        offset.SetShapeInfo(ac.ShapeInfo(2, [1, 64]))
+        ac.AscendAntiQuant(False, y, x, offset, scale, 2)
+
+    in_buffer(body, y, x, terms, terms.copy())
+    assert y.tolist() == ((1 + terms) * terms).tolist() * 2
+
+
 @pytest.mark.parametrize(
     ("body", "words"),
     [

@@ -168,6 +168,8 @@ def _groups(
         extents = getattr(info, f"{name}Height"), getattr(info, f"{name}Width")
         if not all(extents) and tensor._shape is not None and tensor._shape.shapeDim == len(shape):
             extents = tuple(a or b for a, b in zip(extents, extents_of(tensor.GetShapeInfo()), strict=True))
+        if found and not any(extents):  # The vendor's example gives only offset a shape.
+            continue
         if not extents[axis] or shape[axis] % extents[axis] or extents[1 - axis] not in (0, shape[1 - axis]):
             message = f"{name} has the shape {list(extents)}, which does not cut {list(shape)} into groups along k"
             op.fail("bad-argument", message, "give its height and width in shapeInfo")
