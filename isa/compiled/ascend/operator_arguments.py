@@ -13,7 +13,7 @@ from ..calling.arguments import ArgumentError, Packer
 from ..calling.function import Function
 from ..calling.layouts import mismatch
 from ..elf.c_types import CType, read_type
-from ..elf.entries import qualified_name, text_of
+from ..elf.entries import qualified_name
 from ..image import Image
 from .dispatch import Bridge, function
 from .operator_project import OperatorProject
@@ -63,22 +63,23 @@ def _shape_at(buffer: Buffer, offset: int) -> tuple[int, ...]:
 
 
 def _as_tiling(image: Image, name: str, value: Any) -> Any:
+    """Records whose fields have other names than any struct's are left as they are, if they can be tiling data."""
     if isinstance(value, Mapping):
-        return _packed(image, name, value, _struct_with(image, name, list(value)))
-    is_record = isinstance(value, np.void | np.ndarray | Pointer) and value.dtype.names
-    if not is_record or not (isinstance(value, np.void) or "tiling" in name.lower()):
+        return _packed(image, name, value)
+    if isinstance(value, np.void):
+        value = bind_argument(name, np.array([value]), AddressSpace())
+    elif "tiling" not in name.lower() or not isinstance(value, np.ndarray | Pointer):
         return value
-    fields = list(value.dtype.names or ())
+    pointer = value if isinstance(value, Pointer) else bind_argument(name, value, AddressSpace())
+    (buffer, offset), dtype = resolve(pointer), value.dtype
+    if not dtype.names or buffer.bytes.size - offset != dtype.itemsize:
+        return value
     structs = _structs(image)
-    if not any(set(fields) == _field_names(each) for each in structs):
-        tilings = [read_type(each) for each in structs if "tiling" in text_of(each).lower()]
-        if not tilings or any(mismatch(value.dtype, each) is None for each in tilings):
-            return _buffer_of(name, value.tobytes()) if isinstance(value, np.void) else value
-    data = resolve(value)[0].bytes[resolve(value)[1] :] if isinstance(value, Pointer) else value
-    records = np.frombuffer(data.tobytes(), value.dtype)
-    if records.size != 1:
+    tilings = [each for each in structs if _is_for_tiling(each)]
+    is_named = any(set(dtype.names) == _field_names(each) for each in structs)
+    if not is_named and (not tilings or any(mismatch(dtype, each) is None for each in tilings)):
         return value
-    return _packed(image, name, _as_mapping(records[0]), _struct_with(image, name, fields))
+    return _packed(image, name, _as_mapping(buffer.bytes[offset:].view(dtype)[0]))
 
 
 def _as_mapping(value: Any) -> Any:
@@ -87,8 +88,10 @@ def _as_mapping(value: Any) -> Any:
     return list(map(_as_mapping, value)) if isinstance(value, np.ndarray) and value.dtype.names else value
 
 
-def _packed(image: Image, name: str, fields: Mapping[str, Any], struct: CType) -> Pointer:
-    return _buffer_of(name, Packer(image, AddressSpace()).pack(name, struct, _padded(fields, struct)))
+def _packed(image: Image, name: str, fields: Mapping[str, Any]) -> Pointer:
+    struct = _struct_with(image, name, set(map(str, fields)))
+    data = Packer(image, AddressSpace()).pack(name, struct, _padded(fields, struct))
+    return bind_argument(name, np.frombuffer(bytearray(data), np.uint8), AddressSpace())
 
 
 def _padded(value: Any, kind: CType) -> Any:
@@ -102,54 +105,39 @@ def _padded(value: Any, kind: CType) -> Any:
     return value
 
 
-def _buffer_of(name: str, data: bytes) -> Pointer:
-    buffer = Buffer.of(np.frombuffer(bytearray(data), np.uint8), name)
-    return Pointer(buffer, 0, buffer.dtype)
+def _structs(image: Image) -> list[CType]:
+    return [read_type(each) for each in image.debug.records if not qualified_name(each).startswith(_NOT_THE_USERS)]
 
 
-def _structs(image: Image) -> list[Any]:
-    return [each for each in image.debug.records if not qualified_name(each).startswith(_NOT_THE_USERS)]
+def _field_names(struct: CType) -> set[str]:
+    return {each.name for each in struct.members}
 
 
-def _field_names(struct: Any) -> set[str]:
-    return {each.name for each in read_type(struct).members}
+def _is_for_tiling(struct: CType) -> bool:
+    return "tiling" in struct.name.rpartition("::")[2].lower()
 
 
-def _struct_with(image: Image, name: str, fields: list[str]) -> CType:
+def _struct_with(image: Image, name: str, fields: set[str]) -> CType:
     """The program's struct that has just these fields."""
     structs = _structs(image)
-    exact = [read_type(each) for each in structs if _field_names(each) == set(fields)]
-    layouts = {
-        tuple((each.name, each.offset, each.type.size, each.type.kind) for each in kind.members) for kind in exact
-    }
-    if len(layouts) == 1:
-        return exact[0]
-    if exact:
+    exact = [each for each in structs if _field_names(each) == fields]
+    if len(set(map(_layout_of, exact))) > 1:
         names = " and ".join(dict.fromkeys(each.name for each in exact))
-        raise ArgumentError(
-            f"`{name}` has the fields of {names}, which differ in layout; pass its bytes as a uint8 array"
-        )
-
-    def likeness(struct: Any) -> tuple[int, bool]:
-        own = _field_names(struct)
-        return len(own.intersection(fields)) * 2 - len(own.symmetric_difference(fields)) // 4, "tiling" in text_of(
-            struct
-        ).lower()
-
-    likely = [each for each in structs if _field_names(each) & set(fields) or "tiling" in text_of(each).lower()]
+        raise ArgumentError(f"`{name}` has the fields of {names}, which differ in layout; pass its bytes as uint8")
+    if exact:
+        return exact[0]
+    likely = [each for each in structs if _field_names(each) & fields or _is_for_tiling(each)]
     if not likely:
         raise ArgumentError(f"`{name}` is given fields, but the kernel uses no struct that has them; pass an array")
-    closest = read_type(max(likely, key=likeness))
-    own = [each.name for each in closest.members]
-    faults = [f"it lacks {', '.join(lacking)}"] if (lacking := [each for each in own if each not in fields]) else []
-    faults += (
-        [f"the struct has no {', '.join(map(str, extra))}"]
-        if (extra := [each for each in fields if each not in own])
-        else []
-    )
-    raise ArgumentError(
-        f"`{name}` must have the fields of {closest.name.rpartition('::')[2]}, but {', and '.join(faults)}"
-    )
+    closest = max(likely, key=lambda each: (_is_for_tiling(each), len(_field_names(each) & fields), each.size))
+    differences = {"it lacks": _field_names(closest) - fields, "the struct has no": fields - _field_names(closest)}
+    faults = ", and ".join(f"{words} {', '.join(sorted(names))}" for words, names in differences.items() if names)
+    raise ArgumentError(f"`{name}` must have the fields of {closest.name.rpartition('::')[2]}, but {faults}")
+
+
+def _layout_of(kind: CType) -> tuple[Any, ...]:
+    members = tuple((each.name, each.offset, each.bits, _layout_of(each.type)) for each in kind.element.members)
+    return kind.size, kind.element.dtype, members
 
 
 @function("GET_TILING_DATA")
