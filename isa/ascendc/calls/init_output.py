@@ -1,10 +1,12 @@
 """Filling global memory."""
 
+from typing import Any
+
 from ....emulator.access import check_range
 from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ....emulator.timing.pipes import STORE
 from ..core.instruction import Instruction
-from ..core.kinds import U32, Scalar
+from ..core.kinds import U32, U64, Scalar
 from ..core.state import BLOCK_BYTES
 from ..core.storage import MemoryMap, address_of, home_of
 from ..core.table import call
@@ -15,7 +17,7 @@ from .data_copy_pad import DataCopyPad
 from .duplicate import Duplicate
 from .sync import SetFlag, WaitFlag
 
-__all__ = ["InitOutput"]
+__all__ = ["Fill", "InitGlobalMemory", "InitOutput"]
 
 _LARGEST_PIECE = MAX_REPEAT_TIMES * BLOCK_BYTES
 
@@ -23,6 +25,21 @@ _LARGEST_PIECE = MAX_REPEAT_TIMES * BLOCK_BYTES
 @call(STORE, only_on=ARCHITECTURE_910B)
 def InitOutput(op: Instruction, gmWorkspaceAddr: GlobalTensor, size: U32, value: Scalar = 0) -> None:
     """Fill size elements of global memory, by copies from the free end of the unified buffer. It does not wait"""
+    _fill(op, gmWorkspaceAddr, size, value)
+
+
+@call(STORE, on_every_chip=True)
+def Fill(op: Instruction, gmWorkspaceAddr: GlobalTensor, size: U64, value: Scalar) -> None:
+    """Fill size elements of global memory, as InitOutput does. It is modelled only on the 910B"""
+    if op.chip.is_310p_family:
+        op.fail("unsupported", f"it is not modelled on {op.chip.name}", "use Duplicate and DataCopy")
+    _fill(op, gmWorkspaceAddr, size, value)
+
+
+InitGlobalMemory = Fill.old_name("InitGlobalMemory")
+
+
+def _fill(op: Instruction, gmWorkspaceAddr: GlobalTensor, size: int, value: Any) -> None:
     dtype, home = gmWorkspaceAddr.dtype, home_of(gmWorkspaceAddr)
     if home is not None:
         check_range(home, address_of(gmWorkspaceAddr), size * dtype.itemsize, op.title, writing=True)
