@@ -4,7 +4,6 @@ import csv
 
 import numpy as np
 import pytest
-
 from lanescope.emulator import Machine
 from lanescope.emulator.chips import load_chip
 from lanescope.emulator.timing.accounts import CAUSES

@@ -8,7 +8,6 @@ from statistics import median
 
 import pytest
 from attrs import astuple
-
 from lanescope.emulator.chips import load_chip
 from lanescope.emulator.events import Operation
 from lanescope.emulator.timing.rvv.work import FIRST_V, Demand, VectorWork

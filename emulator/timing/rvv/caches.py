@@ -5,7 +5,7 @@ just been written: a line that it has not touched yet is in the nearest level th
 """
 
 from collections import OrderedDict, deque
-from collections.abc import Sequence
+from collections.abc import Reversible, Sequence
 
 from .parameters import Cache, Level, Memory
 
@@ -73,6 +73,16 @@ class Caches:
         self.nearest = self._first.lines
         self.unchanged: dict[int, _Level] = {}
         self._zones = deque[int](maxlen=_ZONES_REMEMBERED)
+
+    def hit_all(self, addresses: Reversible[int]) -> bool:
+        """Use these addresses in turn, if none of them can wait for anything. Otherwise do nothing."""
+        shift, nearest = self.shift, self.nearest
+        latest_first = dict.fromkeys([address >> shift for address in dict.fromkeys(reversed(addresses))])
+        if not all(map(nearest.get, latest_first)) or not self.unchanged.keys().isdisjoint(latest_first):
+            return False
+        for line in reversed(latest_first):
+            nearest.move_to_end(line)
+        return True
 
     def scalar_delay(self, line: int, writing: bool, start: int) -> int:
         """For an access to a line that is not in `nearest`, or a store to one that is `unchanged`."""
@@ -148,4 +158,7 @@ class Caches:
     def _home(self) -> _Level:
         """Where a line is that no cache has seen. Data that is no argument counts once it is touched."""
         lines = max(self.array_bytes >> self.shift, len(self._levels[-2].lines) + 1)
-        return next((level for level in self._levels if lines <= level.capacity), self._main)
+        for level in self._levels:
+            if lines <= level.capacity:
+                return level
+        return self._main

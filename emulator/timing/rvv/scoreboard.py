@@ -68,6 +68,8 @@ class Scoreboard:
     def advance(self, events: list[Pending]) -> list[Timed]:
         times: list[Timed] = []
         now, state, caches = self._now, self._state, self._caches
+        if caches and self._addresses and self._are_scalar_hits(caches, events):
+            caches = None
         for event in events:
             work = event[3]
             if type(work) is ScalarWork:
@@ -89,6 +91,19 @@ class Scoreboard:
             now += took
         self._now, self._state = now, state
         return times
+
+    def _are_scalar_hits(self, caches: Caches, events: list[Pending]) -> bool:
+        """Most batches of scalar code stay in the first level, and can be looked up all at once."""
+        accesses = 0
+        for event in events:
+            if type(work := event[3]) is ScalarWork:
+                accesses += len(work.accesses)
+            elif work.memory is not None:
+                return False
+        if accesses != len(self._addresses) or not caches.hit_all(self._addresses):
+            return False
+        self._addresses.clear()
+        return True
 
     def _vector_delays(self, work: VectorWork, outcome: _Outcome, now: int) -> Stalls:
         """Misalignment is not blamed where the access would have waited as long for memory."""
