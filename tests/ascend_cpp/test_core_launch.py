@@ -133,8 +133,11 @@ def test_a_kernel_type_with_cube_cores_is_refused(program):
 
 def test_a_pointer_to_the_start_of_the_unified_buffer_is_not_null(at_each_level):
     x, y = np.arange(8, dtype=np.int32), ints(8)
-    assert not run(at_each_level["through_ub"], x, y, 3).findings
+    outcome = run(at_each_level["through_ub"], x, y, 3, record="values")
+    assert not outcome.findings
     assert y.tolist() == [103, *range(1, 8)]
+    accesses = [(event.name, event.lanes.tolist()) for event in outcome.trace if event.name.startswith("Pointer")]
+    assert accesses == [("PointerLoad", [3]), ("PointerStore", [103])]
 
 
 @pytest.mark.parametrize("index, code", [(9, "unwritten-data"), (-1, "out-of-bounds"), (1 << 20, "out-of-bounds")])
