@@ -16,13 +16,11 @@ _CALLS_REMEMBERED = 4096
 # After this many extents with no barrier, the oldest instructions count as done.
 _EXTENTS_REMEMBERED = 32
 
-_MOVES = (
-    "Brcb Copy DataCopy Duplicate Gather Gatherb GatherMask GatherMask.tensor GetCmpMask ProposalConcat "
-    "ProposalExtract Scatter SetCmpMask TransDataTo5HD Transpose VectorPadding"
-)
-_OPERATIONS_A_LANE: dict[str, int] = dict.fromkeys(_MOVES.split(), 0) | dict.fromkeys(
-    ("Axpy", "FusedMulAdd", "MulAddDst", "MulAddRelu"), 2
-)
+_MOVES = {
+    "Brcb", "Copy", "DataCopy", "Duplicate", "Gather", "Gatherb", "GatherMask", "GatherMask.tensor", "GetCmpMask",
+    "ProposalConcat", "ProposalExtract", "Scatter", "SetCmpMask", "TransDataTo5HD", "Transpose", "VectorPadding",
+}  # fmt: skip
+_MULTIPLY_ADDS = {"Axpy", "FusedMulAdd", "MulAddDst", "MulAddRelu"}
 
 
 def cost_of(timing: "Timing", work: Compute) -> tuple[int, int, Account]:
@@ -58,7 +56,7 @@ def _cost_of(
         (("bank-conflict", busy - least),) if busy > least else (),
         lanes,
         max(lanes, repeats * REPEAT_BYTES // lane_bytes),
-        lanes * _OPERATIONS_A_LANE.get(name, 1),
+        0 if name in _MOVES else lanes * (2 if name in _MULTIPLY_ADDS else 1),
         advice=advice if busy > least else "",
     )
     return busy, cost.drain if repeats else 0, account
