@@ -111,7 +111,8 @@ class Block:
         self._shortened: dict[int, Block] = {}
         self.quick: Callable[[], tuple[int, int]] | None = None
         if translation.code is not None:
-            names = hart.names_for_translated_code | {name: make(hart) for name, make in translation.makers.items()}
+            bound: dict[str, Any] = {name: make(hart) for name, make in translation.makers.items()}
+            names = hart.names_for_translated_code | bound
             exec(translation.code, names)
             self.quick = names["block"]
 
