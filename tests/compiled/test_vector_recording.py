@@ -88,11 +88,13 @@ def test_a_load_into_slack_is_recorded(assemble):
 
 @pytest.mark.parametrize("record", ["events", "values"])
 def test_an_instruction_waits_only_for_the_registers_that_it_reads(assemble, record):
-    def wait(policy, second):
+    def wait(policy, second, chip="sifive-x280"):
         first = f"vsetivli zero, 8, e32, m2, {policy}, ma; vfdiv.vv v8, v2, v4"
         program = assemble(f"{first}; vsetivli zero, 4, e32, m1, {policy}, ma; {second}")
-        divide, _, later = run(program["f"], record, "spacemit-x60").trace[1:4]
+        divide, _, later = run(program["f"], record, chip).trace[1:4]
         return later.start - divide.start
 
     free = wait("ta", "vle32.v v9, (a0)")
     assert wait("tu", "vle32.v v10, (a0)") == free < wait("tu", "vle32.v v9, (a0)")
+    # The X60 reads its destination under any policy.
+    assert wait("ta", "vle32.v v10, (a0)", "spacemit-x60") < wait("ta", "vle32.v v9, (a0)", "spacemit-x60")
