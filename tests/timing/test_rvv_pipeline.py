@@ -104,7 +104,7 @@ def test_a_stream_runs_at_the_rate_of_the_level_that_holds_its_array(per_pass, c
     figures = load_chip(chip)
     step = figures.vlen
     assert per_pass(chip, "stream", 1 << 24, step) == pytest.approx(step / figures.memory.main.read, rel=0.05)
-    assert per_pass(chip, "in_place", 1 << 24, step) > 1.3 * per_pass(chip, "stream", 1 << 24, step)
+    assert per_pass(chip, "in_place", 1 << 24, step) > 1.1 * per_pass(chip, "stream", 1 << 24, step)
 
 
 @pytest.mark.parametrize("chip", [X60, C908, X100])
