@@ -10,9 +10,7 @@ from .status import finish, reporting
 
 
 def learn(
-    lesson: Annotated[
-        str | None, Argument(metavar="LESSON", help="A number or a name. If none, list them.")
-    ] = None,
+    lesson: Annotated[str | None, Argument(metavar="LESSON", help="A number or a name. If none, list them.")] = None,
     file: Annotated[Path | None, Argument(metavar="FILE", help="The exercise.  [default: exercise_LESSON.py]")] = None,
     answer: Annotated[str | None, Option(metavar="NUMBER", help="Answer the lesson's question.")] = None,
     start: Annotated[bool, Option("--start", help="Write the exercise's file.")] = False,

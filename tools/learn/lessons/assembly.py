@@ -19,7 +19,7 @@ from ..pictures import LANE_LEGEND, events_named, grid, lane_row
 DOUBLE = """\
     .globl double
 double:                               # a0 = n, a1 = x, a2 = y
-    vsetvli t0, a0, e32, m1, ta, ma   # t0 = vl
+1:  vsetvli t0, a0, e32, m1, ta, ma   # t0 = vl
     vle32.v v8, (a1)
     vadd.vv v8, v8, v8
     vse32.v v8, (a2)
@@ -27,14 +27,14 @@ double:                               # a0 = n, a1 = x, a2 = y
     slli    t0, t0, 2                 # elements to bytes
     add     a1, a1, t0
     add     a2, a2, t0
-    bnez    a0, double
+    bnez    a0, 1b                    # back to label 1
     ret
 """
 
 STARTER = """\
     .globl kernel
 kernel:                               # a0 = n, a1 = x, a2 = y
-    vsetvli t0, a0, e16, m1, ta, ma
+1:  vsetvli t0, a0, e16, m1, ta, ma
     vle16.v v8, (a1)
     vwmul.vv v9, v8, v8
     vse32.v v9, (a2)
@@ -42,14 +42,14 @@ kernel:                               # a0 = n, a1 = x, a2 = y
     slli    t0, t0, 1
     add     a1, a1, t0
     add     a2, a2, t0
-    bnez    a0, kernel
+    bnez    a0, 1b
     ret
 """
 
 SOLUTION = """\
     .globl kernel
 kernel:                               # a0 = n, a1 = x, a2 = y
-    vsetvli t0, a0, e16, m1, ta, ma
+1:  vsetvli t0, a0, e16, m1, ta, ma
     vle16.v v8, (a1)
     vwmul.vv v10, v8, v8              # The result fills v10 and v11.
     vse32.v v10, (a2)
@@ -58,7 +58,7 @@ kernel:                               # a0 = n, a1 = x, a2 = y
     add     a1, a1, t0
     slli    t0, t0, 1
     add     a2, a2, t0
-    bnez    a0, kernel
+    bnez    a0, 1b
     ret
 """
 
