@@ -631,9 +631,9 @@ def GatherMask(dst: LocalTensor, src0: LocalTensor, src1Pattern: int, reduceMode
 def GatherMask(dst: LocalTensor, src0: LocalTensor, src1Pattern: LocalTensor, reduceMode: bool, mask: int, gatherMaskParams: GatherMaskParams, *, mode: GatherMaskMode = ...) -> int:
     """Pack the lanes of src0 that src1Pattern chooses into dst, and return their number. With reduceMode, mask counts the lanes of each repeat, or on the 310P of all"""
 def Fill(gmWorkspaceAddr: GlobalTensor, size: int, value: float | np.generic) -> None:
-    """Fill size elements of global memory, as InitOutput does. It is modelled only on the 910B"""
+    """Fill size elements of global memory, as InitOutput does. On the 310P, only whole blocks are modelled"""
 def InitGlobalMemory(gmWorkspaceAddr: GlobalTensor, size: int, value: float | np.generic) -> None:
-    """Fill size elements of global memory, as InitOutput does. It is modelled only on the 910B"""
+    """Fill size elements of global memory, as InitOutput does. On the 310P, only whole blocks are modelled"""
 def InitOutput(gmWorkspaceAddr: GlobalTensor, size: int, value: float | np.generic = ...) -> None:
     """Fill size elements of global memory, by copies from the free end of the unified buffer. It does not wait"""
 @overload

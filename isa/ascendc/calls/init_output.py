@@ -13,6 +13,7 @@ from ..core.table import call
 from ..operands.copy_params import DataCopyExtParams
 from ..operands.enums import MAX_REPEAT_TIMES, HardEvent
 from ..operands.tensors import GlobalTensor, tensor_in
+from .data_copy import DataCopy
 from .data_copy_pad import DataCopyPad
 from .duplicate import Duplicate
 from .sync import SetFlag, WaitFlag
@@ -30,9 +31,9 @@ def InitOutput(op: Instruction, gmWorkspaceAddr: GlobalTensor, size: U32, value:
 
 @call(STORE, on_every_chip=True)
 def Fill(op: Instruction, gmWorkspaceAddr: GlobalTensor, size: U64, value: Scalar) -> None:
-    """Fill size elements of global memory, as InitOutput does. It is modelled only on the 910B"""
-    if op.chip.is_310p_family:
-        op.fail("unsupported", f"it is not modelled on {op.chip.name}", "use Duplicate and DataCopy")
+    """Fill size elements of global memory, as InitOutput does. On the 310P, only whole blocks are modelled"""
+    if op.chip.is_310p_family and size * gmWorkspaceAddr.dtype.itemsize % BLOCK_BYTES:
+        op.fail("unsupported", f"on {op.chip.name}, a size that is not whole 32-byte blocks is not modelled")
     _fill(op, gmWorkspaceAddr, size, value)
 
 
@@ -53,5 +54,8 @@ def _fill(op: Instruction, gmWorkspaceAddr: GlobalTensor, size: int, value: Any)
         SetFlag(HardEvent.V_MTE3, event)
         WaitFlag(HardEvent.V_MTE3, event)
         for start in range(0, size, piece):
-            row = DataCopyExtParams(1, min(piece, size - start) * dtype.itemsize, 0, 0, 0)
-            DataCopyPad(gmWorkspaceAddr[start], source, row)
+            count = min(piece, size - start)
+            if op.chip.is_310p_family:
+                DataCopy(gmWorkspaceAddr[start], source, count)
+            else:
+                DataCopyPad(gmWorkspaceAddr[start], source, DataCopyExtParams(1, count * dtype.itemsize, 0, 0, 0))
