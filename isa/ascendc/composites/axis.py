@@ -41,8 +41,9 @@ def _reduce(kind: ReduceType, op: Instruction, dstTensor: LocalTensor, srcTensor
     frame.writes("dstTensor", dstTensor, count)
     if along_rows:
         for batch in batches(frame, shape, dtype, figures=1, may_narrow=True):
-            batch.reduce(kind, *batch.figures, batch.load(srcTensor))
-            batch.store_figure(dstTensor, *batch.figures, dense=True)
+            [figure] = batch.figures
+            batch.reduce(kind, figure, batch.load(srcTensor))
+            batch.store_figure(dstTensor, figure, dense=True)
     else:
         step(Muls, dstTensor, srcTensor, 1, length)
         for row in range(1, rows):

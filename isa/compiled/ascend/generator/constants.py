@@ -3,22 +3,21 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from .... import ascendc
 from ..values import numbers_of
+from .spelling import PUBLIC
 
 _PIPES, _EVENT = "pipe_t", "EVENT_ID"
 
 
 def constants() -> Iterator[str]:
     """The pipes and event ids are the compiler's own on the chip, so they lie in no namespace."""
-    public = {name: getattr(ascendc, name) for name in ascendc.__all__}
-    enums = {name: each for name, each in public.items() if isinstance(each, type) and issubclass(each, Enum)}
-    numbers = {name: each for name, each in public.items() if type(each) is int}
+    enums = {name: each for name, each in PUBLIC.items() if isinstance(each, type) and issubclass(each, Enum)}
+    numbers = {name: each for name, each in PUBLIC.items() if type(each) is int}
     yield f"enum {_PIPES} {_body(numbers_of(enums.pop(_PIPES)))};"
     yield f"enum event_t : int {_body({name: each for name, each in numbers.items() if name.startswith(_EVENT)})};"
     yield f'LANESCOPE_WORD({_PIPES}, "{_PIPES}", AsInteger<{_PIPES}>);'
     yield 'LANESCOPE_WORD(event_t, "int32", AsInteger<event_t>);'
-    yield from (f"#define {name} constexpr({int(each)})" for name, each in public.items() if type(each) is bool)
+    yield from (f"#define {name} constexpr({int(each)})" for name, each in PUBLIC.items() if type(each) is bool)
 
     yield "namespace AscendC {"
     yield f"using ::{_PIPES};\nusing ::event_t;\nusing TEventID = int8_t;"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from .... import ascendc
 from ....ascendc.core.refusals import FUNCTIONS, lacking_forms, refusal, refused_names
 from ....ascendc.core.table import CALLS
 from ..host.tiling import FUNCTIONS as HOST_FUNCTIONS
 from ..recognising import INCLUDE_FOLDER, without_comments
+from .spelling import PUBLIC
 
 _STRUCT = re.compile(r"\w+(Params?(V\d\w*)?|Para|Tiling|Info)")
 _DECLARATION = re.compile(r"(?:struct|class|using|namespace|enum|#define) (\w+)|(?<=[\w>*&]) (\w+)(?:\(| =)")
@@ -27,11 +27,11 @@ def _declared() -> set[str]:
 
 def refused() -> Iterator[str]:
     yield "namespace AscendC {"
-    for name in refused_names(ascendc.__all__):
+    for name in refused_names(PUBLIC):
         if name in _declared():
             continue
         if name in FUNCTIONS:
-            yield f'LANESCOPE_REFUSE({name}, "{refusal(name, ascendc.__all__)}")'
+            yield f'LANESCOPE_REFUSE({name}, "{refusal(name, PUBLIC)}")'
         elif _STRUCT.fullmatch(name):
             yield f"struct {name} : lanescope::Anything {{ using Anything::Anything; }};"
     yield "}"
@@ -42,7 +42,7 @@ def reasons_in(messages: str) -> list[str]:
     reasons = []
     for error in re.findall(r"\berror: (.*)", messages):
         names = [*_NAMED.findall(error), *(f"{owner}.{member}" for member, owner in _MEMBER.findall(error))]
-        sentences = (refusal(name, ascendc.__all__) for name in names if name not in _declared())
+        sentences = (refusal(name, PUBLIC) for name in names if name not in _declared())
         reasons += [each for each in sentences if each and each not in error]
         if error.startswith("no matching function"):
             reasons += [each for name in names for each in lacking_forms(name)]

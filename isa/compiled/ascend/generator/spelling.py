@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from .... import ascendc
+from ....ascendc.core.exports import public_names
 from ....ascendc.core.kinds import kind_of
 
+PUBLIC = dict(sorted(public_names().items()))
 NARROW = ("int8_t", "uint8_t", "int16_t", "uint16_t")
 TENSORS = ("LocalTensor", "GlobalTensor")
 
@@ -28,8 +29,7 @@ class Member(NamedTuple):
 
 @cache
 def structs() -> list[type]:
-    public = (getattr(ascendc, name) for name in ascendc.__all__)
-    return [each for each in public if isinstance(each, type) and attrs.has(each)]
+    return [each for each in PUBLIC.values() if isinstance(each, type) and attrs.has(each)]
 
 
 def fields_of(struct: type) -> list[Any]:
@@ -55,7 +55,7 @@ def members_of(struct: type) -> list[Member]:
 @cache
 def is_generic(cpp: str) -> bool:
     """Whether a class takes an element type."""
-    kind = getattr(ascendc, cpp) if cpp in ascendc.__all__ else None
+    kind = PUBLIC.get(cpp)
     return cpp in TENSORS or (kind in structs() and any(each.cpp.endswith(("T", "<T>")) for each in members_of(kind)))
 
 
