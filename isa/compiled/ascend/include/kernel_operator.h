@@ -7,6 +7,7 @@
 #include "lanescope/values.h"
 #include "lanescope/classes.h"
 #include "lanescope/calls.h"
+#include "lanescope/operators.h"
 #include "lanescope/outputs.h"
 #include "lanescope/patterns.h"
 #include "lanescope/printing.h"

@@ -82,6 +82,14 @@ class Elements {
     }
 };
 
+// An operator between two tensors, which runs when it is assigned to a third. See operators.h.
+template <class Call>
+struct Pending {
+    Call into;
+};
+template <class Call>
+Pending(Call) -> Pending<Call>;
+
 }  // namespace lanescope
 
 namespace AscendC {
@@ -100,6 +108,11 @@ class LocalTensor : public lanescope::Elements<LocalTensor, T, uint32_t> {
     // For a TensorTrait, whose type holds the position and the size.
     template <class Trait = T, class = typename Trait::LiteLayoutType>
     LANESCOPE_INLINE LocalTensor(uint32_t addr) : LocalTensor(Trait::tPos, addr, Trait::LiteLayoutType::extent()) {}
+
+    template <class Call>
+    LANESCOPE_INLINE void operator=(const lanescope::Pending<Call>& operation) const {
+        operation.into(*this);
+    }
 
     LANESCOPE_INLINE void SetSize(const uint32_t size) { change("LocalTensor.SetSize", size); }
     LANESCOPE_INLINE void SetBufferLen(uint32_t dataLen) { change("LocalTensor.SetBufferLen", dataLen); }
