@@ -126,11 +126,6 @@ def test_the_workspace_argument_is_the_systems(program):
     assert distance == 0
 
 
-def test_a_kernel_type_with_cube_cores_is_refused(program):
-    [finding] = run(program["with_cube"]).findings
-    assert finding.code == "unsupported" and "KERNEL_TYPE_MIX_AIC_1_2" in finding.message
-
-
 def test_a_pointer_to_the_start_of_the_unified_buffer_is_not_null(at_each_level):
     x, y = np.arange(8, dtype=np.int32), ints(8)
     outcome = run(at_each_level["through_ub"], x, y, 3, record="values")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lanescope.emulator import Machine
+from lanescope.emulator import KernelError, Machine
 from lanescope.isa.compiled import BuildError, build
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -53,8 +53,8 @@ READS = """
 
 @pytest.fixture
 def kernel(tmp_path):
-    def make(body, before="", **options):
-        signature = 'extern "C" __global__ __aicore__ void op(GM_ADDR x, __gm__ int64_t* out, GM_ADDR tiling)'
+    def make(body, before="", first="x", **options):
+        signature = f'extern "C" __global__ __aicore__ void op(GM_ADDR {first}, __gm__ int64_t* out, GM_ADDR tiling)'
         (tmp_path / "op.cpp").write_text(f'#include "kernel_operator.h"\n{before}\n{signature} {{\n{body}\n}}\n')
         return build(tmp_path / "op.cpp", **options)["op"]
 
@@ -183,6 +183,73 @@ def test_build_says_what_it_must_be_told(kernel, body, advice):
 def test_bad_options(kernel, options, words):
     with pytest.raises(ValueError, match=words):
         kernel("", **options)
+
+
+def test_a_key_that_no_branch_tests_is_refused(kernel):
+    body = """
+        if (TILING_KEY_IS(SMALL)) { out[0] = 1; } else if (TILING_KEY_LIST(2, 30)) { out[0] = 2; }
+        #if ORIG_DTYPE_X == DT_FLOAT
+        if (TILING_KEY_IS(4)) out[0] = 4;
+        #endif
+    """
+    with pytest.raises(BuildError, match=r"the source tests 1, 2, 30$"):
+        kernel(body, "constexpr int SMALL = 1;", tiling_key=4, dtypes={"x": np.float16})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if (TILING_KEY_IS(1)) { for (;;) {} } else { out[0] = 5; }",
+        "if (TILING_KEY_IS(1)) { return; } out[0] = 5;",
+        "if (TILING_KEY_IS(1)) return; out[0] = 5;",
+        "#if !TILING_KEY_IS(1)\nout[0] = 5;\n#endif",
+    ],
+)
+def test_code_for_any_other_key_runs(kernel, body):
+    assert outputs(kernel(body, tiling_key=7), None)[0] == 5
+
+
+@pytest.mark.parametrize(
+    "body, before",
+    [
+        ("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);", ""),
+        ("KERNEL_TASK_TYPE(1, KERNEL_TYPE_AIC_ONLY);", ""),
+        ("", "__global__ __mix__(1, 2) void other() {}"),
+    ],
+)
+def test_a_kernel_type_with_cube_cores_is_refused(kernel, body, before):
+    with pytest.raises(BuildError, match=r"op.cpp:\d+:\d+: error: .*cores that are not modelled"):
+        kernel(body, before, tiling_key=1)
+
+
+def test_a_keys_own_kernel_type_replaces_the_default(kernel):
+    body = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY); KERNEL_TASK_TYPE(1, KERNEL_TYPE_AIV_ONLY); out[0] = 5;"
+    assert outputs(kernel(body, "__global__ __mix__(0, 1) void other() {}", tiling_key=1, flags="-O0"), None)[0] == 5
+
+
+def test_an_operators_workspace_is_the_users_part(kernel):
+    body = """
+        GET_TILING_DATA(data, tiling);
+        if (workspace == nullptr) return;
+        out[0] = 1;
+        if (!data.is_used) return;
+        SetSysWorkspace(workspace);
+        out[1] = GetUserWorkspace(workspace) - workspace, out[2] = workspace - GetSysWorkSpacePtr();
+    """
+    op = kernel(body, "using namespace AscendC;", "workspace", tiling={"is_used": 1})
+    assert outputs(op, {"is_used": 1}, np.zeros((16 << 20) + 32, np.uint8)) == [1, 0, 16 << 20, 0]
+    assert outputs(op, {"is_used": 0}) == [1, 0, 0, 0]
+    for small in (None, np.zeros(32, np.uint8)):
+        with pytest.raises(KernelError, match="pass a workspace of 16777216 bytes plus"):
+            outputs(op, {"is_used": 1}, small)
+
+
+def test_structs_with_the_same_fields(kernel):
+    structs = "struct ATiling { int32_t n; }; struct BTiling { int32_t n; }; struct Shape { int64_t n; };"
+    body = (
+        "GET_TILING_DATA(a, tiling); GET_TILING_DATA_WITH_STRUCT(BTiling, b, tiling); Shape s{a.n + b.n}; *out = s.n;"
+    )
+    assert outputs(kernel(body, structs, tiling="ATiling"), {"n": -3})[0] == -6
 
 
 def test_the_options_are_for_ascendc():

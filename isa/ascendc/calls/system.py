@@ -81,7 +81,11 @@ class _Workspace:
 
 
 def name_workspace(state: VectorCore, workspace: Pointer) -> None:
-    state.part(_Workspace).pointer = workspace.cast("uint8")
+    """Naming the user's part of the workspace that is already named changes nothing."""
+    named, (buffer, offset) = state.part(_Workspace), resolve(workspace)
+    earlier = named.pointer and resolve(named.pointer)
+    if not (earlier and earlier[0] is buffer and earlier[1] + state.chip.system_workspace_bytes == offset):
+        named.pointer = workspace.cast("uint8")
 
 
 @call(SCALAR, on_every_chip=True)
@@ -108,7 +112,7 @@ def GetUserWorkspace(op: Instruction, workspace: Pointer) -> Pointer:
     buffer, offset = resolve(start)
     if offset + reserved > buffer.bytes.size:
         message = f"the first {reserved} bytes are the system's on {op.chip.name}, more than {buffer.describe()} has"
-        op.fail("out-of-bounds", message, "add them to the workspace's size, or use the pointer as it is")
+        op.fail("out-of-bounds", message, f"pass a workspace of {reserved} bytes plus those that the kernel uses")
     return start + reserved
 
 

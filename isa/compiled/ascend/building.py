@@ -13,6 +13,7 @@ from .header import include_folders
 from .operator_project import OperatorProject, advice_on
 from .recognising import INCLUDE_FOLDER, user_files, without_comments
 from .stand_ins import advice_on_acl, stand_in_flags
+from .tiling_keys import require_tested_key
 
 # fmt: off
 _FLAGS = (
@@ -48,13 +49,15 @@ class AscendRecipe(Recipe):
 
     def make(self, additions: dict[str, str] | None = None) -> Image:
         try:
-            return super().make(additions)
+            image = super().make(additions)
         except BuildError as error:
             if notes := [
                 each for each in (advice_on(str(error)), advice_on_acl(str(error)), *reasons_in(str(error))) if each
             ]:
                 raise BuildError("\nhelp: ".join([str(error), *notes])) from None
             raise
+        require_tested_key(image.symbols)
+        return image
 
     def tools(self) -> Compiler:
         tools = super().tools()

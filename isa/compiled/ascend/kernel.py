@@ -17,7 +17,7 @@ from ..calling.function import Function
 from ..system.files import Surroundings
 from ..system.process import Process, require_machine
 from .device import Device
-from .operator_arguments import with_operator_arguments
+from .operator_arguments import is_workspace, past_the_systems_part, with_operator_arguments
 
 if TYPE_CHECKING:
     from .program import AscendProgram
@@ -46,7 +46,7 @@ class Kernel(ForeignKernel):
             prepared[self] = self._prepare(state.core, state.chip, args)
         device, call = prepared[self]
         for (name, _), value in zip(call.parameters, args, strict=True):
-            if name.lower() == "workspace" and isinstance(value, Pointer):  # As an operator's launch does.
+            if is_workspace(name) and isinstance(value, Pointer):  # As an operator's launch does.
                 name_workspace(state, value)
         with device.block() as hart:
             return call.enter(hart, hart.call)
@@ -56,6 +56,12 @@ class Kernel(ForeignKernel):
 
     def _prepare(self, core: Core, chip: AscendChip, args: tuple[Any, ...]) -> tuple[Device, Call]:
         function, addresses = self._program.function_for(chip.architecture, self._name), core.launch.addresses
+        args = tuple(
+            past_the_systems_part(function.image, value, chip.system_workspace_bytes)
+            if is_workspace(name) and isinstance(value, Pointer)
+            else value
+            for name, value in zip(self.name_arguments(args), args, strict=True)
+        )
         call, loader = self._call(function, args, addresses), Process(core, function.image, Surroundings())
         loader.load([os.fsencode(function.image.name)], wants_main=False)
         shared = [(each, addresses.of(each)) for each in call.buffers if each not in call.passed_by_value]

@@ -34,6 +34,10 @@ def with_operator_arguments(
     for index, (name, kind) in enumerate(parameters):
         if kind.kind == "pointer" and mismatch(np.dtype("V3"), kind.target) is None:
             value, built_for = args[index], dict(project.dtypes).get(name.upper())
+            if value is None and is_workspace(name) and _makes_call(kernel.image, "GET_TILING_DATA"):
+                value = bind_argument(
+                    name, np.zeros(0, np.uint8), addresses
+                )  # Operators return at once from a null one.
             if is_table(value):
                 value = bind_argument(name, value, addresses)
             entries = resolve(value)[0].targets if isinstance(value, Pointer) else None
@@ -41,6 +45,22 @@ def with_operator_arguments(
                 _check_type(name, each, built_for)
             given[index] = _as_list(name, entries, addresses) if entries else _as_tiling(kernel.image, name, value)
     return tuple(given)
+
+
+def is_workspace(parameter: str) -> bool:
+    return parameter.lower() == "workspace"
+
+
+def past_the_systems_part(image: Image, workspace: Pointer, reserved: int) -> Pointer:
+    """What an operator project's launch gives its kernel. Only one that calls GetUserWorkspace can tell."""
+    buffer, offset = resolve(workspace)
+    can_tell = _makes_call(image, "GET_TILING_DATA") and _makes_call(image, "GetUserWorkspace")
+    return workspace.cast("uint8") + reserved if can_tell and offset + reserved <= buffer.bytes.size else workspace
+
+
+def _makes_call(image: Image, name: str) -> bool:
+    """A trap passes its call's name as a string."""
+    return any(f"{name}\0".encode() in segment.data for segment in image.segments)
 
 
 def _check_type(name: str, value: Any, built_for: str | None) -> None:
@@ -121,6 +141,7 @@ def _struct_with(image: Image, name: str, fields: set[str]) -> CType:
     """The program's struct that has just these fields."""
     structs = _structs(image)
     exact = [each for each in structs if _field_names(each) == fields]
+    exact = list(filter(_is_for_tiling, exact)) or exact
     if len(set(map(_layout_of, exact))) > 1:
         names = " and ".join(dict.fromkeys(each.name for each in exact))
         raise ArgumentError(f"`{name}` has the fields of {names}, which differ in layout; pass its bytes as uint8")
@@ -145,9 +166,3 @@ def _read_tiling(bridge: Bridge, destination: int, size: int, source: int, offse
     """It is neither traced nor timed: the vendor's build may make constants of the fields."""
     memory = bridge.hart.memory
     memory.write(destination, memory.read(source + offset, size, "GET_TILING_DATA"), "GET_TILING_DATA")
-
-
-@function("KERNEL_TASK_TYPE")
-def _refuse_task_type(bridge: Bridge, name: str) -> None:
-    help = "a block is one vector core here, as with KERNEL_TYPE_AIV_ONLY or KERNEL_TYPE_MIX_AIV_1_0"
-    bridge.hart.core.fail("unsupported", f"{name} launches cores that are not modelled", help)

@@ -10,6 +10,7 @@ from attrs import frozen
 
 from ..toolchain.cache import stored_text
 from ..toolchain.compilers import BuildError
+from .tiling_keys import runs_only_under_key_tests
 from .tiling_structs import TYPES, TilingSource, tiling_header, tiling_source
 
 _GIVEN_TYPE = re.compile(r"-DDTYPE_(\w+)=(\w+)")
@@ -45,8 +46,10 @@ class OperatorProject:
             macros[f"FORMAT_{name}"] = "FORMAT_ND"
         given = set(re.findall(r"-D ?(\w+)", " ".join(user_flags)))
         self._require_what_is_tested(code, {*macros, *given, *re.findall(r"#\s*define\s+(\w+)", code)})
-        own_types = [f"TILING_KEY_IS({key})" for key in _OWN_TASK_TYPE.findall(code)]
+        own_types = [f"TILING_KEY_VAR == {key}" for key in _OWN_TASK_TYPE.findall(code)]
         macros["LANESCOPE_HAS_OWN_TASK_TYPE"] = f"({' || '.join(own_types) or 'false'})"
+        if runs_only_under_key_tests(code):
+            macros["LANESCOPE_LIST_KEY_TESTS"] = 1
         if header := tiling_header(self.tiling, code):
             macros["LANESCOPE_TILING_HEADER"] = f'"{stored_text(header)}"'
         return [f"-D{name}={value}" for name, value in macros.items() if name not in given]

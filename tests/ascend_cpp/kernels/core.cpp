@@ -125,8 +125,6 @@ KERNEL spins(__gm__ int32_t* y) {
 
 KERNEL system_workspace(GM_ADDR out, GM_ADDR workspace) { *(__gm__ int64_t*)out = GetSysWorkSpacePtr() - workspace; }
 
-KERNEL with_cube() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }
-
 KERNEL last_of_list(GM_ADDR list, __gm__ float* out) {
     __gm__ uint64_t* words = (__gm__ uint64_t*)list;
     __gm__ uint64_t* addresses = words + words[0] / 8;

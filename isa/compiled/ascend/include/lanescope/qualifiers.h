@@ -18,8 +18,6 @@
 #define __host__
 #define __host_aicore__
 #define __vector__
-#define __cube__
-#define __mix__(...)
 #define __schedmode__(...)
 #define __forceinline__ inline
 #define __inline__ inline
@@ -28,6 +26,14 @@
 #define __out_pipe__(...)
 #define __sync_alias__
 #define __check_sync_alias__
+
+#define LANESCOPE_OTHER_CORES "this type of kernel launches cores that are not modelled: a block is one vector core"
+#define LANESCOPE_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define LANESCOPE_ERROR(message) LANESCOPE_PRAGMA(GCC error message)
+#define __cube__ LANESCOPE_ERROR(LANESCOPE_OTHER_CORES)
+#define __mix__(cubes, vectors) LANESCOPE_CUBES_##cubes
+#define LANESCOPE_CUBES_0
+#define LANESCOPE_CUBES_1 __cube__
 
 // Where data lives. An address tells that by itself here, and each block has its own copy of every global variable.
 #define __gm__

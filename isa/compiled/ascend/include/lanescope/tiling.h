@@ -33,8 +33,18 @@ enum KernelMetaType {
 namespace lanescope {
 
 constexpr bool has_vector_cores_only(KernelMetaType type) {
+#if __NPU_ARCH__ != 2002
+    // Inferred: operators for both chips ask for the 310P's separate vector cores, and the 910B ignores that.
+    if (type == KERNEL_TYPE_MIX_VECTOR_CORE) return true;
+#endif
     return type == KERNEL_TYPE_AIV_ONLY || type == KERNEL_TYPE_MIX_AIV_1_0 || type == KERNEL_TYPE_AICORE;
 }
+
+__attribute__((error(LANESCOPE_OTHER_CORES))) void kernel_type();
+
+// Its instances stay in the program, where tiling_keys.py reads which keys the compiler saw tested.
+template <Word key, bool is_given>
+__attribute__((used, retain)) inline constexpr bool key_test = is_given;
 
 template <class T>
 LANESCOPE_INLINE void read_tiling(T& data, const volatile void* from, Word offset = 0) {
@@ -45,15 +55,15 @@ LANESCOPE_INLINE void read_tiling(T& data, const volatile void* from, Word offse
 
 // A kernel's type says how many cores a block has. It counts only where the build's tiling key reaches it.
 #define KERNEL_TASK_TYPE_DEFAULT(type) \
-    if (!lanescope::has_vector_cores_only(type) && !LANESCOPE_HAS_OWN_TASK_TYPE) lanescope::refuse_task_type(#type)
+    if (!lanescope::has_vector_cores_only(type) && !LANESCOPE_HAS_OWN_TASK_TYPE) lanescope::kernel_type()
 #define KERNEL_TASK_TYPE(key, type) \
-    if (TILING_KEY_IS(key) && !lanescope::has_vector_cores_only(type)) lanescope::refuse_task_type(#type)
+    if (TILING_KEY_VAR == (key) && !lanescope::has_vector_cores_only(type)) lanescope::kernel_type()
 
-namespace lanescope {
-LANESCOPE_INLINE void refuse_task_type(const char* type) { call<void>("KERNEL_TASK_TYPE", Text{type}); }
-}  // namespace lanescope
-
+#ifdef LANESCOPE_LIST_KEY_TESTS
+#define TILING_KEY_IS(key) (lanescope::key_test<(key), TILING_KEY_VAR == (key)>)
+#else
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#endif
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
 #define REGISTER_TILING_DEFAULT(...) using LanescopeDefaultTiling [[maybe_unused]] = __VA_ARGS__
