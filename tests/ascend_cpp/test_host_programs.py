@@ -169,8 +169,9 @@ def test_a_project_with_files_as_windows_saves_them(tmp_path):
     values.tofile(folder / "in.bin")
     # With this limit, files cannot have been moved a word at a time.
     done = command(folder, "run", "main.cpp", "--cflag", "the kernels.cpp", "--json", "--step-limit", "20000")
+    assert done.returncode == 0, done.stdout + done.stderr
     facts = json.loads(done.stdout)
-    assert (done.returncode, facts["exit_status"]) == (0, 0), done.stdout
+    assert facts["exit_status"] == 0
     assert [(run["kernel"], run["findings"]) for run in facts["runs"]] == [("put", [])] * 2
     assert "../secret is in no folder" in done.stderr
     values[[0, 2]] = 7, 9
