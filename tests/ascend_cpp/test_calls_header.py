@@ -141,6 +141,8 @@ def test_a_refused_name_may_stand_in_dead_code_or_be_the_users_own(program):
     ("statement", "words"),
     [
         ("if (n) Mmad(a, a, a, {1, 2});", "Mmad belongs to the cube unit"),
+        ("TPipe to_destroy; Mmad(a, a, a, {1, 2});", "error: AscendC's Mmad belongs to the cube unit"),
+        ("Matmul<MatmulType<TPosition::GM, CubeFormat::ND, half>> product;", "belongs to the cube unit"),
         ("Lgamma<half, false>(b, a, 16);", "Lgamma belongs to the high-level library"),
         ("AscendC::MicroAPI::RegTensor<half> r;", "MicroAPI exists only on the Ascend 950"),
         ("BinaryRepeatParams p; p.blockNumber = 8;", "blockNumber is a reserved field"),

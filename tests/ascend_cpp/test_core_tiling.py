@@ -212,7 +212,7 @@ def test_code_for_any_other_key_runs(kernel, body):
 @pytest.mark.parametrize(
     "body, before",
     [
-        ("KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);", ""),
+        ("AscendC::TPipe pipe; KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);", ""),
         ("KERNEL_TASK_TYPE(1, KERNEL_TYPE_AIC_ONLY);", ""),
         ("", "__global__ __mix__(1, 2) void other() {}"),
     ],

@@ -18,7 +18,7 @@ _NAMES = {
         HardEvent.MTE1_V HardEvent.V_MTE1 HardEvent.MTE2_M HardEvent.M_MTE2 HardEvent.M_FIX HardEvent.FIX_M
         HardEvent.MTE2_FIX HardEvent.FIX_MTE2 HardEvent.FIX_S HardEvent.M_S HardEvent.FIX_MTE3 HardEvent.MTE3_FIX
         HardEvent.MTE1_FIX HardEvent.FIX_MTE1 HardEvent.FIX_FIX HardEvent.FIX_V HardEvent.V_FIX TPosition.TSCM
-        TPosition.C2PIPE2GM TPosition.C2PIPE2LOCAL pipe_t.PIPE_M pipe_t.PIPE_MTE1 pipe_t.PIPE_FIX
+        TPosition.C2PIPE2GM TPosition.C2PIPE2LOCAL pipe_t.PIPE_M pipe_t.PIPE_MTE1 pipe_t.PIPE_FIX CubeFormat
     """,
     "exists only on the Ascend 950, which Lanescope does not model": """
         MicroAPI Reg RegTensor MaskReg AddrReg UnalignReg CreateMask UpdateMask LoadAlign StoreAlign LoadUnAlign

@@ -32,6 +32,8 @@ _FLAGS = (
 # fmt: on
 # So that an offset from null, or one in the unified buffer that is taken for a pointer, finds nothing to land in.
 _HIGH_IMAGE = "--image-base=0x40000000"
+# What the compiler writes before the reason for a refusal.
+_REFUSED_CALL = re.compile(r"call to '[^'\n]*lanescope::[^'\n]*' declared with 'error' attribute: ")
 _DEVICE_MACRO = re.compile(r"\b__(NPU_ARCH|CCE_AICORE|DAV_\w+)__\b")
 
 
@@ -51,11 +53,9 @@ class AscendRecipe(Recipe):
         try:
             image = super().make(additions)
         except BuildError as error:
-            if notes := [
-                each for each in (advice_on(str(error)), advice_on_acl(str(error)), *reasons_in(str(error))) if each
-            ]:
-                raise BuildError("\nhelp: ".join([str(error), *notes])) from None
-            raise
+            text = _REFUSED_CALL.sub("", str(error))
+            notes = filter(None, (advice_on(text), advice_on_acl(text), *reasons_in(text)))
+            raise BuildError("\nhelp: ".join([text, *notes])) from None
         require_tested_key(image.symbols)
         return image
 

@@ -55,10 +55,10 @@ struct Result {
         else name<T, options...>(dst, rest...);                                  \
     }
 
-// The compiler reports the error only for a call that is left in the program.
+// The compiler reports the error only for a call that is left in the program, and that cannot throw past a destructor.
 #define LANESCOPE_REFUSED_FORM(name, reason, ...) \
     template <__VA_ARGS__>                        \
-    __attribute__((error(reason))) lanescope::Result name(LANESCOPE_SIX, LANESCOPE_SIX, LANESCOPE_SIX);
+    __attribute__((error(reason))) lanescope::Result name(LANESCOPE_SIX, LANESCOPE_SIX, LANESCOPE_SIX) noexcept;
 
 #define LANESCOPE_TWO lanescope::Anything = {}, lanescope::Anything = {}
 #define LANESCOPE_SIX LANESCOPE_TWO, LANESCOPE_TWO, LANESCOPE_TWO

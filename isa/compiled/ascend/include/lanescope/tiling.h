@@ -40,7 +40,7 @@ constexpr bool has_vector_cores_only(KernelMetaType type) {
     return type == KERNEL_TYPE_AIV_ONLY || type == KERNEL_TYPE_MIX_AIV_1_0 || type == KERNEL_TYPE_AICORE;
 }
 
-__attribute__((error(LANESCOPE_OTHER_CORES))) void kernel_type();
+__attribute__((error(LANESCOPE_OTHER_CORES))) void kernel_type() noexcept;
 
 // Its instances stay in the program, where tiling_keys.py reads which keys the compiler saw tested.
 template <Word key, bool is_given>
