@@ -37,6 +37,12 @@ def test_the_faulty_kernel_draws_the_same_finding_at_its_own_line(program, name)
     assert all(Path(each.file) == SOURCE and each.source.endswith("// faulty") for each in found)
 
 
+def test_help_spells_calls_as_cpp_does(program):
+    example = LESSONS["pipe_race"].EXAMPLE
+    finding, *_ = example.run(program["pipe_race<false>"], example.arguments()).findings
+    assert re.search(r"SetFlag<HardEvent::\w+>\(id\) and WaitFlag<", finding.help)
+
+
 @pytest.mark.parametrize("name", ON_ASCEND)
 def test_the_repaired_kernel_is_clean_and_gives_the_same_result(program, name):
     lesson = LESSONS[name]

@@ -7,6 +7,7 @@ from ....emulator.core import Core
 from ....emulator.sites import Site
 from ....emulator.timing.pipes import Await, Moment, Signal
 from .order import Order
+from .wording import spelled_call
 
 
 class Flag(NamedTuple):
@@ -62,7 +63,8 @@ class Flags:
                 f"pipe {flag.destination} waits for {flag}, which is not set, so the core would hang\n"
                 f"sets so far: {count}; waits: {count + 1}; flags that are set: {others}"
             )
-            self._core.fail("flags", message, f"call SetFlag(HardEvent.{flag.event}, {flag.id}) before this wait")
+            call = spelled_call(self._core, "SetFlag", f"HardEvent.{flag.event}", flag.id)
+            self._core.fail("flags", message, f"call {call} before this wait")
         self._waits[flag] += 1
         raised = self._raised[flag].pop(0)
         self._order.await_stores(flag.destination, raised.stores_over)

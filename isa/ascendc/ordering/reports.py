@@ -7,6 +7,7 @@ from ....emulator.findings import Related
 from ....emulator.sites import Site
 from ....emulator.timing.pipes import LOAD, STORE, VECTOR
 from ..core.state import BLOCK_BYTES, VectorCore
+from ..core.wording import spelled_call
 
 
 class Act(NamedTuple):
@@ -48,10 +49,12 @@ def report_pipe_race(core: Core, earlier: Act, later: Act, overlap: Overlap) -> 
         f"assuming {core.launch.chip.name}, with automatic synchronisation {switch}"
     )
     if earlier.pipe == later.pipe:
-        help = f"put PipeBarrier(PIPE_{later.pipe}) between the two: one pipe's instructions can overlap"
+        barrier = spelled_call(core, "PipeBarrier", f"PIPE_{later.pipe}")
+        help = f"put {barrier} between the two: one pipe's instructions can overlap"
     else:
         event = f"HardEvent.{earlier.pipe}_{later.pipe}"
-        help = f"put SetFlag({event}, id) and WaitFlag({event}, id) between the two"
+        pair = " and ".join(spelled_call(core, name, event, "id") for name in ("SetFlag", "WaitFlag"))
+        help = f"put {pair} between the two"
         if position := _QUEUES.get((earlier.pipe, later.pipe)):
             help += f", or pass the buffer through a {position} queue"
     other = Related.at(earlier.site, f"{earlier.name} {earlier.verb} `{earlier.buffer}` on {earlier.pipe}")
