@@ -12,4 +12,6 @@ def alias_headers() -> dict[str, str]:
     """A header of the user's that has one of these names wins."""
     mathematics = [f"lib/math/kernel_operator_{name.lower()}_intf" for name in _MATHEMATICS.split()]
     text = '#if __has_include_next(<{0}>)\n#include_next <{0}>\n#else\n#include "kernel_operator.h"\n#endif\n'
-    return {f"{name}.h": text.format(f"{name}.h") for name in (*_HEADERS.split(), *mathematics)}
+    headers = {f"{name}.h": text.format(f"{name}.h") for name in (*_HEADERS.split(), *mathematics)}
+    headers["lib/matmul_intf.h"] += "namespace matmul {}\n"  # Headers that cube and vector kernels share open it.
+    return headers
