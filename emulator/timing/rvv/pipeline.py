@@ -99,7 +99,7 @@ class Pipeline:
         head = units.get("issue", 0)
         unit = min(timing.units, key=lambda each: max(units.get(each, 0), ready, head))
         taken = timing.units if timing.takes_all else (unit,)
-        unit_free = max(head, *(units.get(each, 0) for each in taken))
+        unit_free = max(head, (max if timing.takes_all else min)([units.get(each, 0) for each in timing.units]))
         start = max(ready, unit_free)
         stalls = self._stalls(unit_free, start) + delays
 
