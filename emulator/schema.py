@@ -1,6 +1,6 @@
 """Turning data from a file into typed objects, with errors that name the key."""
 
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import cattrs
 from cattrs.v import format_exception
@@ -20,6 +20,10 @@ def _exactly(*accepted: type) -> Any:
 
 
 def _describe(error: BaseException, wanted: Any) -> str:
+    if get_origin(wanted) is Literal:
+        return f"expected one of {', '.join(map(repr, get_args(wanted)))}"
+    if isinstance(error, AttributeError):  # It was asked for its keys.
+        return "expected a table"
     return str(error.args[0]) if isinstance(error, ValueError) and error.args else format_exception(error, wanted)
 
 

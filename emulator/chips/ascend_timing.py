@@ -4,7 +4,7 @@ from typing import Any
 
 from attrs import Attribute, field, frozen
 
-from .base import not_negative, positive
+from .base import not_negative, positive, rate
 
 MOST_PASSES = 8
 MOST_BANK_GROUPS = 64
@@ -24,8 +24,8 @@ def _table_of_cycles(instance: Any, attribute: "Attribute[Any]", entries: dict[s
 
 @frozen(kw_only=True)
 class VectorCost:
-    narrow: float = field(validator=positive)
-    wide: float = field(validator=positive)
+    narrow: float = field(validator=rate)
+    wide: float = field(validator=rate)
     drain: int = field(validator=not_negative)
     fixed: int = field(default=0, validator=not_negative)
     part_block: int = field(default=0, validator=not_negative)
@@ -53,8 +53,8 @@ class Banks:
 @frozen(kw_only=True)
 class CopyCost:
     latency: int = field(validator=not_negative)
-    bytes_per_cycle: float = field(validator=positive)
-    sustained_bytes_per_cycle: float = field(validator=positive)
+    bytes_per_cycle: float = field(validator=rate)
+    sustained_bytes_per_cycle: float = field(validator=rate)
     per_row: float = field(validator=not_negative)
 
 
@@ -64,10 +64,10 @@ class Memory:
 
     line_bytes: int = field(validator=positive)
     l2_bytes: int = field(validator=positive)
-    l2_bytes_per_cycle: float = field(validator=positive)
-    l2_mixed_bytes_per_cycle: float = field(validator=positive)
-    bytes_per_cycle: float = field(validator=positive)
-    write_back_bytes_per_cycle: float = field(validator=positive)
+    l2_bytes_per_cycle: float = field(validator=rate)
+    l2_mixed_bytes_per_cycle: float = field(validator=rate)
+    bytes_per_cycle: float = field(validator=rate)
+    write_back_bytes_per_cycle: float = field(validator=rate)
     same_address: float = field(validator=not_negative)
 
 

@@ -11,11 +11,18 @@ from ..timing import TimingModel
 from ..timing.accounts import Peaks
 
 LARGEST_FIGURE = 1 << 32
+LEAST_RATE = 0.001
 
 
 def positive(_: Any, attribute: "Attribute[Any]", value: float) -> None:
     if not 0 < value <= LARGEST_FIGURE:
         raise ValueError(f"{attribute.name} must be above 0 and at most {LARGEST_FIGURE}, not {value}")
+
+
+def rate(instance: Any, attribute: "Attribute[Any]", value: float) -> None:
+    positive(instance, attribute, value)
+    if value < LEAST_RATE:
+        raise ValueError(f"{attribute.name} must be at least {LEAST_RATE}, not {value}")
 
 
 def not_negative(_: Any, attribute: "Attribute[Any]", value: float) -> None:
@@ -30,7 +37,7 @@ class Chip(ABC):
     name: str
     isa: str
     description: str
-    clock_mhz: float = field(validator=positive)
+    clock_mhz: float = field(validator=rate)
     cores: int = field(default=1, validator=positive)
 
     @property

@@ -1,19 +1,13 @@
 """The tables of an RVV chip file that describe its timing. docs/chips.md explains each key."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from attrs import Attribute, asdict, field, frozen
+from attrs import asdict, field, frozen
 from attrs.validators import le, optional
 
-from ...chips.base import not_negative, positive
+from ...chips.base import not_negative, positive, rate
 
-_LONGEST_QUEUE, _LONGEST_WINDOW, _LEAST_RATE = 256, 1024, 0.001
-
-
-def _rate(instance: Any, attribute: "Attribute[Any]", value: float) -> None:
-    positive(instance, attribute, value)
-    if value < _LEAST_RATE:
-        raise ValueError(f"{attribute.name} must be at least {_LEAST_RATE} bytes a cycle, not {value}")
+_LONGEST_QUEUE, _LONGEST_WINDOW = 256, 1024
 
 
 @frozen(kw_only=True)
@@ -131,11 +125,11 @@ class ScalarCore:
 class Level:
     """A cache, or main memory. Rates are in bytes a cycle."""
 
-    read: float = field(validator=_rate)
-    write: float = field(validator=_rate)
-    copy: float | None = field(default=None, validator=optional(_rate))
-    write_back: float | None = field(default=None, validator=optional(_rate))
-    misaligned_write: float | None = field(default=None, validator=optional(_rate))
+    read: float = field(validator=rate)
+    write: float = field(validator=rate)
+    copy: float | None = field(default=None, validator=optional(rate))
+    write_back: float | None = field(default=None, validator=optional(rate))
+    misaligned_write: float | None = field(default=None, validator=optional(rate))
     latency: int = field(default=0, validator=not_negative)
     stream_latency: int = field(default=0, validator=not_negative)
     run_ahead: int = field(default=0, validator=not_negative)
