@@ -56,7 +56,10 @@ def conflicts(streams: tuple[Stream, ...], pace: Pace) -> tuple[float, str]:
 
 
 def _in_banks(stream: Stream, place: int, pace: Pace) -> Stream:
-    """The stream at the lowest address that has the same banks, so that a loop's rows and tiles share one study."""
+    """The stream at the lowest address that has the same banks, so that a loop's rows and tiles share one study.
+
+    It is named for its `place` in order of address.
+    """
     start = stream.start
     if _stays_in_layer(stream, pace):
         start -= start % pace.layer_blocks - start % pace.groups
@@ -84,8 +87,11 @@ def _remedy(streams: tuple[Stream, ...], pace: Pace) -> _Remedy | None:
 
 
 def _changes(streams: tuple[Stream, ...], pace: Pace) -> Iterator[tuple[tuple[Stream, ...], _Remedy]]:
-    """The simplest first. Streams that start at one address are one tensor, and change together."""
-    sources_first = sorted(range(len(streams)), key=lambda number: (streams[number].is_written, -number))
+    """The simplest first. Streams that start at one address are one tensor, and change together.
+
+    Of two sources the higher is moved: padding before the lower one would push both along.
+    """
+    sources_first = sorted(range(len(streams)), key=lambda at: (streams[at].is_written, -int(streams[at].tensor)))
     by_tensor: dict[str, int] = {}
     for number in sources_first:
         by_tensor.setdefault(streams[number].tensor, number)
