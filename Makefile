@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint bench clean
 
 demo: .venv/with-base
 	@$(BIN)/lanescope demo
@@ -14,6 +14,9 @@ lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
 
+bench: .venv/with-bench
+	$(BIN)/python benchmarks/peers
+
 clean:
 	rm -rf .venv build dist *.egg-info
 
@@ -23,6 +26,6 @@ clean:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
 
-.venv/with-test .venv/with-lint: .venv/with-%: .venv/with-base
+.venv/with-test .venv/with-lint .venv/with-bench: .venv/with-%: .venv/with-base
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
