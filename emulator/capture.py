@@ -1,11 +1,13 @@
 """Lets a tool see the runs that somebody else's script makes, and set some of their options."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, get_args
 
 from attrs import define, evolve, field
 
+from .batch_lines import Spool
 from .chips import Chip
 from .launch import Options, Record
 from .run import Run
@@ -26,6 +28,7 @@ class Capture:
     record: Record
     options: Mapping[str, Any]
     before: Callable[[Call], None] | None
+    spool: Spool | None
     runs: list[Run] = field(factory=list)
 
 
@@ -35,13 +38,17 @@ _captures: list[Capture] = []
 
 @contextmanager
 def capture_runs(
-    record: Record = "none", options: Mapping[str, Any] | None = None, before: Callable[[Call], None] | None = None
+    record: Record = "none",
+    options: Mapping[str, Any] | None = None,
+    before: Callable[[Call], None] | None = None,
+    spool: Spool | None = None,
 ) -> Iterator[list[Run]]:
     """Collect every run made inside, failed ones included, recording at least as much as `record`.
 
     `options` replace each machine's own, except that codes to `ignore` add to them. `before` sees each call first.
+    Long traces are kept in `spool`.
     """
-    capture = Capture(record, options or {}, before)
+    capture = Capture(record, options or {}, before, spool)
     _captures.append(capture)
     try:
         yield capture.runs
@@ -60,6 +67,11 @@ def wanted_options(options: Options) -> Options:
     return options
 
 
+def wanted_spool() -> Spool | None:
+    """A forked process inherits the captures, and must not write to its parent's file."""
+    return next((each.spool for each in _captures if each.spool and each.spool.process == os.getpid()), None)
+
+
 def announce_call(call: Call) -> None:
     for capture in _captures:
         if capture.before is not None:
@@ -68,10 +80,10 @@ def announce_call(call: Call) -> None:
 
 def announce(run: Run) -> None:
     for capture in _captures:
-        capture.runs += _parts_of(run)
+        capture.runs += parts_of(run)
 
 
-def _parts_of(run: Run) -> list[Run]:
+def parts_of(run: Run) -> list[Run]:
     """A program's launches, and then its host code if that has findings of its own."""
     if not run.launches:
         return [run]

@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from attrs import evolve, frozen
 
+from .batch_lines import Spool
 from .chips import Chip
-from .events import Operation, Pending, Schedule, Stretch, Timed
+from .events import Pending, Stretch, Timed
 from .findings import Finding, Related
 from .journal.keeper import Keeper
 from .memory import AddressSpace
+from .recorder import Recorder
 from .sites import UNKNOWN_SITE, Site
-from .timing.accounts import Account
-from .trace import Recording, Row
+from .trace import Recording
 from .undefined import MemoryMarks
 
 if TYPE_CHECKING:
@@ -49,22 +50,10 @@ class Options:
     finds_gaps: bool = False
 
 
-class _Numbering(dict[Account, int]):
-    """The index of each account in a list, to which a new one is added when it is first looked up."""
-
-    def __init__(self, accounts: list[Account]) -> None:
-        super().__init__({account: number for number, account in enumerate(accounts)})
-        self._accounts = accounts
-
-    def __missing__(self, account: Account) -> int:
-        self._accounts.append(account)
-        return self.setdefault(account, len(self))
-
-
 class Launch:
     """One run in progress. Nothing outlives it but the `Run`."""
 
-    def __init__(self, chip: Chip, options: Options, blocks: int) -> None:
+    def __init__(self, chip: Chip, options: Options, blocks: int, spool: Spool | None = None) -> None:
         self.chip = chip
         self.options = options
         self.blocks = blocks
@@ -79,17 +68,17 @@ class Launch:
         self.recording = Recording()
         self.recording.sites.append(UNKNOWN_SITE)
         self.recording.peaks, self.recording.cores = chip.peaks(options.vlen, self.resident), chip.cores
+        self.spool = spool
+        self._recorder = Recorder(self.recording, options.record == "values", spool)
         self.keeper = Keeper(self.recording) if options.record == "values" else None
         self.instructions = 0
         self.steps = 0  # As `instructions`, but those of a stretch count in groups.
         self.cycles = 0
+        self.finished_blocks = 0
         self._shared: dict[Any, Any] = {}
         self._findings: dict[tuple[Any, ...], Finding] = {}
         self._finding_counts = Counter[tuple[Any, ...]]()
         self._finding_positions = defaultdict[tuple[Any, ...], array](lambda: array("i"))
-        self._operation_numbers: dict[Operation, int] = {}
-        self._account_numbers = _Numbering(self.recording.accounts)
-        self._schedule_numbers: dict[Schedule, int] = {}
         self._site_numbers: dict[tuple[int, int] | Site, int] = {}
         self._seen_code: list[CodeType] = []
 
@@ -151,8 +140,9 @@ class Launch:
             context.append(f"on {self.chip.name}")
         return evolve(finding, message=f"{finding.message}\n{', '.join(context)}") if context else finding
 
-    def close_journal(self) -> None:
+    def close_recording(self) -> None:
         """Call this when the run is over, however it ended."""
+        self._recorder.flush()
         if self.keeper is not None:
             positions = [self._finding_positions[key] for key in self._findings]
             self.keeper.finish(list(self._findings.values()), positions, self.recording.sites)
@@ -165,30 +155,5 @@ class Launch:
         length = len(events) + sum(stretches) - len(stretches)
         self.steps += len(events) + sum((each - 1) // STEP_OF_A_STRETCH for each in stretches)
         self.instructions += length
-        if self.options.record == "none":
-            return
-        numbers, accounts = self._operation_numbers, self._account_numbers
-        rows: list[Row] = []
-        timed: Any = zip(events, times, strict=True)
-        for (operation, site, scope, _, details, _), (start, end, account) in timed:
-            if type(operation) is Stretch:
-                number = self._schedule_numbers.get(end)
-                number = self._add_stretch(operation, end) if number is None else number
-                rows.append((~number, 0, scope, start, 0, 0, ()))
-            else:
-                number = numbers.setdefault(operation, len(numbers))
-                rows.append((number, site, scope, start, end, accounts[account], details))
-        if len(numbers) > len(self.recording.operations):
-            self.recording.operations = list(numbers)
-        lanes = [event[-1] for event in events] if self.options.record == "values" else None
-        self.recording.append(core, block, rows, lanes, length)
-
-    def _add_stretch(self, stretch: Stretch, schedule: Schedule) -> int:
-        numbers, steps = self._operation_numbers, zip(stretch.steps, schedule.times, strict=True)
-        self.recording.stretches.append(
-            [
-                (numbers.setdefault(what, len(numbers)), site, "", start, end, self._account_numbers[account], details)
-                for (what, site, details), (start, end, account) in steps
-            ]
-        )
-        return self._schedule_numbers.setdefault(schedule, len(self._schedule_numbers))
+        if self.options.record != "none":
+            self._recorder.add((core, block, length), events, times)

@@ -3,14 +3,17 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 
 from .access_log import AccessLog
 from .arguments import arrays_among, bind_arguments, kernel_name
-from .capture import Call, announce, announce_call, wanted_options
+from .batch_lines import Spool
+from .capture import Call, announce, announce_call, parts_of, wanted_options, wanted_spool
 from .chips import Chip, load_chip
+from .files import check_destination, paths_for
 from .findings import WARNING_CODES, Halt
 from .interrupts import note_where
 from .launch import Agnostic, Launch, Options, Record, VlRule
@@ -18,7 +21,9 @@ from .run import KernelError, Run
 from .scheduler import run_blocks
 from .trace import Trace
 
-DEFAULT_STEP_LIMIT = 5_000_000
+DEFAULT_STEP_LIMIT = (
+    12_000_000  # Ten million instructions pass. Any more only keeps an endless kernel going for longer.
+)
 
 
 class Machine:
@@ -34,6 +39,7 @@ class Machine:
         loads and stores with no instruction between them count too.
     ignore: codes of warnings to leave out of the findings.
     auto_sync: whether the AscendC compiler's automatic synchronisation is on, as it is by default.
+    save: a trace file, which each run replaces. The events go to the disk as they come, so memory stays flat.
     """
 
     def __init__(
@@ -48,6 +54,7 @@ class Machine:
         step_limit: int = DEFAULT_STEP_LIMIT,
         ignore: str | Iterable[str] = (),
         auto_sync: bool = True,
+        save: str | os.PathLike[str] | None = None,
     ) -> None:
         _check_choice("vl_rule", vl_rule, get_args(VlRule))
         _check_choice("agnostic", agnostic, get_args(Agnostic))
@@ -59,6 +66,7 @@ class Machine:
         for code in sorted(ignored, key=str):
             _check_choice("a code to ignore", code, tuple(sorted(WARNING_CODES)))
         self._options = Options(vlen, vl_rule, agnostic, record, bool(strict), step_limit, ignored, bool(auto_sync))
+        self._save = None if save is None else _destination(save)
 
     @property
     def chip(self) -> str:
@@ -83,10 +91,15 @@ class Machine:
 
     def run(self, kernel: Callable[..., Any], *args: Any, blocks: int = 1) -> Run:
         """Call `kernel(*args)` once for each block, with arrays passed as pointers into their own memory."""
-        launch = Launch(self._chip, wanted_options(self._options), checked_blocks(self._chip, blocks))
+        spool = Spool(self._save).check() if self._save else wanted_spool()
+        launch = Launch(self._chip, wanted_options(self._options), checked_blocks(self._chip, blocks), spool)
         bound = bind_arguments(kernel, args, launch.addresses)
         announce_call(Call(launch.chip, launch.options, kernel, args, launch.blocks))
-        run = execute(launch, kernel, bound, announce)
+        run = (
+            _execute_and_save(launch, kernel, bound, self._save)
+            if self._save
+            else execute(launch, kernel, bound, announce)
+        )
         if self._options.strict and any(finding.severity == "error" for finding in run.findings):
             raise KernelError(run)
         return run
@@ -131,8 +144,30 @@ def execute(launch: Launch, kernel: Callable[..., Any], bound: tuple[Any, ...], 
     return run
 
 
+def _execute_and_save(launch: Launch, kernel: Callable[..., Any], bound: tuple[Any, ...], path: Path) -> Run:
+    """A run that raises is saved as far as it went. One that is interrupted, or has filled the disk, is not."""
+    runs: list[Run] = []
+
+    def keep(run: Run) -> None:
+        announce(run)
+        runs.extend(parts_of(run))
+
+    def save() -> None:
+        for part, numbered in zip(runs, paths_for(path, len(runs)), strict=True):
+            part.save(numbered)
+
+    try:
+        run = execute(launch, kernel, bound, keep)
+    except Exception as error:
+        if not isinstance(error, OSError) or error.filename != os.fspath(path):
+            save()
+        raise
+    save()
+    return run
+
+
 def _outcome(launch: Launch, kernel: str, result: Any) -> Run:
-    launch.close_journal()
+    launch.close_recording()
     given = launch.options
     options: dict[str, int | str] = {"blocks": launch.blocks, "record": given.record}
     if given.vlen is not None:
@@ -144,6 +179,13 @@ def _outcome(launch: Launch, kernel: str, result: Any) -> Run:
     cycles = launch.cycles + sum(run.cycles for run in inner)
     instructions = launch.instructions + sum(run.instructions for run in inner)
     return Run(result, cycles, findings, trace, kernel, launch.chip.name, instructions, options, inner)
+
+
+def _destination(save: Any) -> Path:
+    if not isinstance(save, str | os.PathLike):
+        raise ValueError(f"save must be the path of a trace file, not {save!r}")
+    check_destination(Path(save))
+    return Path(save).absolute()
 
 
 def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:

@@ -5,22 +5,37 @@ from contextlib import nullcontext, suppress
 from contextvars import copy_context
 from typing import Any, NoReturn
 
+from .arguments import kernel_name
 from .core import Core
 from .findings import Finding, Halt
 from .journal.interruption import holding_interrupts
 from .launch import Launch
+from .progress import Progress
 from .text import counted
 
 
 def run_blocks(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
     """Run every block to its end, and give block 0's result."""
     recorders = (Core.emit.__code__, Core.drain.__code__)
-    with nullcontext() if launch.keeper is None else holding_interrupts(launch.keeper, recorders):
-        return (_take_turns if launch.blocks > 1 else _run_alone)(launch, kernel, args)
+    with (
+        Progress(lambda: _how_far(launch, kernel)) as progress,
+        nullcontext() if launch.keeper is None else holding_interrupts(launch.keeper, recorders),
+    ):
+        return (_take_turns if launch.blocks > 1 else _run_alone)(launch, kernel, args, progress)
 
 
-def _run_alone(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+def _how_far(launch: Launch, kernel: Callable[..., Any]) -> str:
+    instructions = launch.instructions + sum(run.instructions for run in launch.launches)
+    text = f"{kernel_name(kernel)}: {instructions:,} instructions"
+    if launch.finished_blocks:
+        text += f", {launch.finished_blocks} of {launch.blocks} blocks done"
+    used = launch.steps / launch.options.step_limit
+    return f"{text}, {used:.0%} of the step limit" if used >= 0.25 else text
+
+
+def _run_alone(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...], progress: Progress) -> Any:
     def nobody_else_to_run() -> None:
+        progress.tick()
         if core.wait is not None:
             _deadlock(launch, [core])
 
@@ -28,7 +43,7 @@ def _run_alone(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]
     return core.execute(kernel, args)
 
 
-def _take_turns(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+def _take_turns(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...], progress: Progress) -> Any:
     from greenlet import getcurrent, greenlet
 
     scheduler = getcurrent()
@@ -42,8 +57,10 @@ def _take_turns(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...
             core = cores[index] = Core(launch, block, start, scheduler.switch)
             result = core.execute(kernel, args)
             start = core.timing.finish_time
+            launch.finished_blocks += 1
             if block == 0:
                 results.append(result)
+            progress.tick()
 
     def can_run(index: int) -> bool:
         wait = cores[index].wait if index in cores else None
@@ -59,6 +76,7 @@ def _take_turns(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...
                 if can_run(index):
                     progressed = True
                     task.switch(index)
+                    progress.tick()
                     if task.dead:
                         del live[index]
             if not progressed:

@@ -4,10 +4,12 @@ import marshal
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
+from .batches import Stored, table_of
 from .events import Event, Lanes, Operation
 from .gaps import Gap
 from .sites import Site
@@ -16,20 +18,23 @@ from .timing.accounts import NO_ACCOUNT, Account, Peaks
 if TYPE_CHECKING:
     from .journal.store import Store
 
-# Operation index, site index, scope, start, end, account index, details.
-# A negative operation `~n` stands for all the rows of stretch n.
-Row = tuple[int, int, str, int, int, int, tuple[Any, ...]]
+# Core, block, operation index, site index, scope, start, end, account index, details.
+Row = tuple[int, int, int, int, str, int, int, int, tuple[Any, ...]]
 
 
-class _Batch(NamedTuple):
-    core: int
-    block: int
-    packed_rows: bytes  # marshal is the quickest packer of plain tuples. These bytes never come from a file.
-    lanes: tuple[bytes | None, ...]  # Likewise packed. The garbage collector passes over a tuple of them.
+class Step(NamedTuple):
+    """An event of a stretch. Its times count from the stretch's start."""
+
+    operation: int
+    site: int
+    start: int
+    end: int
+    account: int
+    details: tuple[Any, ...]
 
 
 class Recording:
-    """The writer's side of a trace: tables of operations, sites and accounts, and batches of rows that refer to them.
+    """The writer's side of a trace: tables of operations, sites and accounts, and batches of events that refer to them.
 
     `cores` is how many the chip has. `gaps` is None unless the run followed its arrays.
     """
@@ -41,35 +46,54 @@ class Recording:
         self.peaks: Peaks | None = None
         self.cores = 1
         self.gaps: list[Gap] | None = None
-        self.stretches: list[list[Row]] = []
-        self.batches: list[_Batch] = []
+        self.stretches: list[tuple[Step, ...]] = []
+        self.batches: list[Stored] = []
         self.firsts: list[int] = []
         self.length = 0
         self.nbytes = 0
         self.journal: Store | None = None
+        self._lanes: list[tuple[bytes | None, ...]] = []  # The garbage collector passes over a tuple of bytes.
         self._columns: list[np.ndarray] | None = None
         self._stretch_numbers: dict[int, np.ndarray] = {}
 
-    def append(self, core: int, block: int, rows: list[Row], lanes: list[Lanes | None] | None, length: int) -> None:
-        packed = tuple([each and marshal.dumps(tuple(each)) for each in lanes or ()])
-        self.batches.append(batch := _Batch(core, block, marshal.dumps(rows), packed))
-        self.nbytes += 300 + len(batch.packed_rows) + sum(len(each) + 56 if each else 8 for each in packed)
+    def append(self, batch: Stored, length: int, lanes: Sequence[Lanes | None] = ()) -> None:
+        packed = tuple([each and marshal.dumps(tuple(each)) for each in lanes])
+        self.nbytes += batch.nbytes + sum(len(each) + 56 if each else 8 for each in packed)
+        self._lanes.append(packed)
+        self.batches.append(batch)
         self.firsts.append(self.length)
         self.length += length
 
+    @property
+    def has_lanes(self) -> bool:
+        return any(self._lanes)
+
+    def span(self, index: int) -> range:
+        """The numbers of the events in one batch."""
+        return range(self.firsts[index], self.firsts[index + 1] if index + 1 < len(self.firsts) else self.length)
+
     def rows(self, index: int) -> Iterator[Row]:
         """That of each event in one batch."""
-        for row in marshal.loads(self.batches[index].packed_rows):
-            if row[0] >= 0:
-                yield row
+        turns, numbers, scopes, details = self.batches[index].open(self, index, True)
+        owners = chain.from_iterable(repeat((core, block), count) for core, block, count in turns)
+        for operation, site, start, end, account, scope, given in zip(*numbers.tolist(), scopes, details, strict=True):
+            if operation >= 0:
+                yield *next(owners), operation, site, scope, start, end, account, given
                 continue
-            _, _, scope, base, _, _, _ = row
-            for operation, site, _, start, end, account, details in self.stretches[~row[0]]:
-                yield operation, site, scope, base + start, base + end, account, details
+            for what, where, begins, ends, why, fixed in self.stretches[~operation]:
+                yield *next(owners), what, where, scope, start + begins, start + ends, why, fixed
+
+    def all_rows(self) -> Iterator[Row]:
+        return chain.from_iterable(map(self.rows, range(len(self.batches))))
 
     def numbers(self, index: int) -> np.ndarray:
-        """The operation, site, start, end and account of each event in one batch, as five arrays."""
-        rows = _numbers_in(marshal.loads(self.batches[index].packed_rows))
+        """The operation, site, start, end, account, core and block of each event in one batch, as seven arrays."""
+        batch = self.batches[index].open(self, index, False)
+        turns = np.array(batch.turns, np.int64).T
+        return np.concatenate([self.unfolded(batch.numbers), turns[:2].repeat(turns[2], axis=1)])
+
+    def unfolded(self, rows: np.ndarray) -> np.ndarray:
+        """A batch's `numbers`, with each stretch as its events."""
         is_stretch = rows[0] < 0
         if not is_stretch.any():
             return rows
@@ -87,13 +111,13 @@ class Recording:
 
     def _numbers_in_stretch(self, number: int) -> np.ndarray:
         if number not in self._stretch_numbers:
-            self._stretch_numbers[number] = _numbers_in(self.stretches[number])
+            self._stretch_numbers[number] = table_of(*list(zip(*self.stretches[number], strict=True))[:5])
         return self._stretch_numbers[number]
 
     def kept_lanes(self, number: int) -> Lanes | None:
         """Those that were given with the event itself."""
         index = bisect_right(self.firsts, number) - 1
-        lanes = self.batches[index].lanes
+        lanes = self._lanes[index]
         packed = lanes[number - self.firsts[index]] if lanes else None
         return Lanes._make(marshal.loads(packed)) if packed else None
 
@@ -104,17 +128,12 @@ class Recording:
         """The operation, site, core, block, start and end of each event."""
         if self._columns is None:
             columns = [np.empty(self.length, np.int32 if each < 4 else np.int64) for each in range(6)]
-            for index, (first, batch) in enumerate(zip(self.firsts, self.batches, strict=True)):
-                operations, sites, starts, ends, _ = self.numbers(index)
-                for column, part in zip(columns, (operations, sites, *batch[:2], starts, ends), strict=True):
+            for index, first in enumerate(self.firsts):
+                operations, sites, starts, ends, _, cores, blocks = self.numbers(index)
+                for column, part in zip(columns, (operations, sites, cores, blocks, starts, ends), strict=True):
                     column[first : first + len(starts)] = part
             self._columns = columns
         return self._columns
-
-
-def _numbers_in(rows: list[Row]) -> np.ndarray:
-    operations, sites, _, starts, ends, accounts, _ = zip(*rows, strict=True)
-    return np.array([operations, sites, starts, ends, accounts], np.int64)
 
 
 class Trace(Sequence[Event]):
@@ -141,18 +160,16 @@ class Trace(Sequence[Event]):
             raise IndexError(f"no event {index} in a trace of {len(self)}")
         number = index % len(self)
         batch = bisect_right(self._recording.firsts, number) - 1
-        return self._event(number, batch, self._rows_of(batch)[number - self._recording.firsts[batch]])
+        return self._event(number, self._rows_of(batch)[number - self._recording.firsts[batch]])
 
     def __iter__(self) -> Iterator[Event]:
-        for batch, first in enumerate(self._recording.firsts):
-            for number, row in enumerate(self._recording.rows(batch), first):
-                yield self._event(number, batch, row)
+        return map(self._event, range(len(self)), self._recording.all_rows())
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self)} events>"
 
-    def _event(self, number: int, batch: int, row: Row) -> Event:
+    def _event(self, number: int, row: Row) -> Event:
         recording = self._recording
-        operation, site, scope, start, end, _, details = row
-        who, where = recording.batches[batch][:2], recording.sites[site]
-        return Event(number, *who, *where, scope, start, end, recording.operations[operation], details, recording.lanes)
+        core, block, operation, site, scope, start, end, _, details = row
+        what, where = recording.operations[operation], recording.sites[site]
+        return Event(number, core, block, *where, scope, start, end, what, details, recording.lanes)

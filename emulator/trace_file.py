@@ -7,31 +7,45 @@ import math
 import os
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
-from typing import Any
+from itertools import islice
+from typing import IO, Any
 
-from attrs import field, frozen
+from attrs import frozen
 
+from .batch_lines import (
+    BATCHES_IN_MEMORY,
+    LARGEST_NUMBER,
+    LONGEST_LINE,
+    Spool,
+    Spooled,
+    compressed,
+    compressed_text,
+    kinds_of,
+    line_of,
+    read_batch,
+    read_details,
+)
+from .batches import Packed
 from .dtypes import LANE_TYPES, dtype_named
-from .events import ACTIVE, CLAMPED, MASKED, ORDINARY, TAIL, UNDEFINED, FieldKind, Lanes, Operation
+from .events import ACTIVE, CLAMPED, MASKED, ORDINARY, TAIL, UNDEFINED, Lanes, Operation
 from .files import replacing
 from .findings import Finding
 from .gaps import Gap
-from .journal.loading import MOST_BLOCKS, Loader, below, require
+from .journal.loading import Loader, below, require
 from .journal.saving import lines_of
+from .progress import Progress
 from .run import Run
 from .schema import structure, unstructure
 from .sites import Site
-from .timing.accounts import CAUSES, NO_ACCOUNT, Account, Peaks
-from .trace import Recording, Row, Trace
+from .timing.accounts import CAUSES, Account, Peaks
+from .trace import Recording, Step, Trace
 
 FORMAT = "lanescope-trace"
 VERSION = 1
-LONGEST_LINE = 64 << 20
-MOST_EVENTS = 50_000_000
+LARGEST_BATCH = 1 << 20
 MOST_MEMORY = 2 << 30
-_BATCH = 4096
-_LARGEST_NUMBER = 1 << 62
+_LINES_AT_ONCE = 4096
+_COLUMN_BYTES = 32  # What `Recording.columns` takes for an event.
 
 
 @frozen
@@ -43,19 +57,23 @@ class _Header:
     options: dict[str, int | str]
     cycles: int
     instructions: int
-    events: int
     findings: list[Finding]
     operations: list[Operation]
     sites: list[Site]
-    journal: bool = False
-    accounts: list[Account] = field(factory=lambda: [NO_ACCOUNT])
-    peaks: Peaks | None = None
-    cores: int = 1
-    gaps: list[Gap] | None = None
+    stretches: list[list[Any]]
+    batches: list[int]
+    lanes: bool
+    journal: bool
+    accounts: list[Account]
+    peaks: Peaks | None
+    cores: int
+    gaps: list[Gap] | None
 
     def __attrs_post_init__(self) -> None:
         _check_figures("cycles", self.cycles)
         _check_figures("cores", self.cores - 1)
+        if not all(0 < length <= LARGEST_BATCH for length in self.batches):
+            raise ValueError(f"batches: each holds from 1 to {LARGEST_BATCH} events")
         for number, (busy, stalls, *counts, _) in enumerate(self.accounts):
             _check_figures(f"accounts[{number}]", busy, *counts, *(cycles for _, cycles in stalls))
             for cause in dict(stalls).keys() - CAUSES.keys():
@@ -65,39 +83,35 @@ class _Header:
 
 
 def _check_figures(key: str, *figures: float) -> None:
-    if not all(0 <= figure < _LARGEST_NUMBER for figure in figures):
+    if not all(0 <= figure < LARGEST_NUMBER for figure in figures):
         raise ValueError(f"{key}: a figure is out of range")
 
 
 def save(run: Run, path: str | os.PathLike[str]) -> None:
     recording = run.trace._recording
-    summary = (run.kernel, run.chip, run.options, run.cycles, run.instructions, recording.length, run.findings)
+    summary = (run.kernel, run.chip, run.options, run.cycles, run.instructions, run.findings)
+    tables = recording.operations, recording.sites, [[list(step) for step in each] for each in recording.stretches]
+    spans = [recording.span(index) for index in range(len(recording.batches))]
+    contents = [len(each) for each in spans], recording.has_lanes, recording.journal is not None
     costs = recording.accounts, recording.peaks, recording.cores, recording.gaps
-    header = _Header(FORMAT, VERSION, *summary, recording.operations, recording.sites, bool(recording.journal), *costs)
-    _check_length(recording.length)
-    with replacing(path) as file, gzip.GzipFile("", "wb", 4, file, mtime=0) as lines:
-        _write(lines, [unstructure(header)])
-        for batch in range(len(recording.batches)):
-            who, rows = recording.batches[batch][:2], enumerate(recording.rows(batch), recording.firsts[batch])
-            events = (
-                [*who, *row[:5], row[6], _encode_lanes(recording.kept_lanes(number)), row[5]] for number, row in rows
-            )
-            _write(lines, events)
+    header = _Header(FORMAT, VERSION, *summary, *tables, *contents, *costs)
+    with replacing(path) as file, Progress(lambda: f"writing {os.fspath(path)}") as progress:
+        file.write(compressed(unstructure(header)))
+        for index, (batch, span) in enumerate(zip(recording.batches, spans, strict=True)):
+            is_spooled = isinstance(batch, Spooled)
+            file.write(batch.data() if is_spooled else compressed(line_of(batch.open(recording, index, True))))
+            progress.tick()
+            if header.lanes:
+                _write(file, (_encode_lanes(recording.kept_lanes(number)) for number in span), progress)
         if recording.journal is not None:
-            _write(lines, lines_of(recording.journal))
+            _write(file, lines_of(recording.journal), progress)
 
 
-def _write(file: gzip.GzipFile, lines: Iterable[Any]) -> None:
-    texts = map(json.JSONEncoder(separators=(",", ":"), check_circular=False).encode, lines)
-    while batch := list(islice(texts, _BATCH)):
-        if max(map(len, batch)) >= LONGEST_LINE:
-            raise ValueError(f"the run cannot be saved: a line would pass the limit of {LONGEST_LINE >> 20} MiB")
-        file.write(("\n".join(batch) + "\n").encode())
-
-
-def _check_length(events: int) -> None:
-    if not 0 <= events <= MOST_EVENTS:
-        raise ValueError(f"the trace has {events} events, and a file may hold from 0 to {MOST_EVENTS}")
+def _write(file: IO[bytes], lines: Iterable[Any], progress: Progress) -> None:
+    remaining = iter(lines)
+    while some := list(islice(remaining, _LINES_AT_ONCE)):
+        file.write(compressed(*some))
+        progress.tick()
 
 
 def _encode_lanes(lanes: Lanes | None) -> list[Any] | None:
@@ -106,8 +120,8 @@ def _encode_lanes(lanes: Lanes | None) -> list[Any] | None:
 
 def load(path: str | os.PathLike[str]) -> Run:
     try:
-        with gzip.open(path, "rb") as file:
-            return _read(_lines(file))
+        with gzip.open(path, "rb") as file, Progress(lambda: f"reading {os.fspath(path)}") as progress:
+            return _read(_lines(file, progress))
     except gzip.BadGzipFile as error:
         is_plain = "Not a gzipped" in str(error)
         problem = "not a Lanescope trace, which is gzip-compressed" if is_plain else f"the trace is damaged ({error})"
@@ -120,40 +134,46 @@ def load(path: str | os.PathLike[str]) -> Run:
     raise ValueError(f"{os.fspath(path)}: {problem}")
 
 
-def _lines(file: gzip.GzipFile) -> Iterator[bytes]:
+def _lines(file: gzip.GzipFile, progress: Progress) -> Iterator[bytes]:
     while line := file.readline(LONGEST_LINE + 1):
         if len(line) > LONGEST_LINE:
             raise ValueError(f"a line is longer than the limit of {LONGEST_LINE >> 20} MiB")
+        progress.tick()
         if not line.isspace():
             yield line
 
 
 def _read(lines: Iterator[bytes]) -> Run:
     header = _read_header(next(lines, b""))
-    _check_length(header.events)
     recording = Recording()
     recording.operations, recording.sites = header.operations, header.sites
     recording.accounts, recording.peaks = header.accounts, header.peaks
     recording.cores, recording.gaps = header.cores, header.gaps
-    events = (_read_event(number, line, header) for number, line in enumerate(islice(lines, header.events)))
-    for (core, block), group in groupby(events, key=lambda event: event[:2]):
-        while batch := list(islice(group, _BATCH)):
-            recording.append(core, block, [event[2] for event in batch], [event[3] for event in batch], len(batch))
-            _check_memory(recording.nbytes)
-    if recording.length != header.events:
-        raise ValueError(f"the trace should hold {header.events} events, but holds {recording.length}")
+    recording.stretches = [_read_stretch(number, steps, recording) for number, steps in enumerate(header.stretches)]
+    spool = Spool()
+    for index, length in enumerate(header.batches):
+        if (line := next(lines, None)) is None:
+            raise ValueError(f"the trace should hold {sum(header.batches)} events, but holds {recording.length}")
+        if header.lanes or index < BATCHES_IN_MEMORY:
+            batch = read_batch(line, recording, recording.length, length)
+            numbers = range(recording.length, recording.length + length) if header.lanes else ()
+            recording.append(Packed.of(batch), length, _read_all_lanes(numbers, lines, recording.nbytes))
+        else:
+            recording.append(spool.keep(compressed_text(line.strip())), length)
+        _check_memory(recording.nbytes)
     if header.journal:
-        _read_journal(lines, recording, len(header.findings))
+        _read_journal(lines, recording, header)
     elif next(lines, None) is not None:
-        raise ValueError(f"the trace should hold {header.events} events, but holds more")
+        raise ValueError(f"the trace should hold {recording.length} events, but holds more")
     summary = (header.kernel, header.chip, header.instructions, header.options)
     return Run(None, header.cycles, header.findings, Trace(recording), *summary)
 
 
-def _read_journal(lines: Iterator[bytes], recording: Recording, findings: int) -> None:
-    loader = Loader(recording, findings)
+def _read_journal(lines: Iterator[bytes], recording: Recording, header: _Header) -> None:
+    _check_memory(recording.nbytes + _COLUMN_BYTES * recording.length)
+    loader = Loader(recording, len(header.findings))
     store = loader.store
-    for number, line in enumerate(lines, recording.length + 2):
+    for number, line in enumerate(lines, 2 + len(header.batches) + header.lanes * recording.length):
         try:
             loader.take(json.loads(line))
         except (ValueError, TypeError, LookupError):
@@ -187,31 +207,29 @@ def _read_header(line: bytes) -> _Header:
         raise ValueError(f"the trace's header is damaged: {error}") from None
 
 
-def _read_event(number: int, line: bytes, header: _Header) -> tuple[int, int, Row, Lanes | None]:
+def _read_stretch(number: int, steps: list[Any], recording: Recording) -> tuple[Step, ...]:
+    limits = len(recording.operations), len(recording.sites), LARGEST_NUMBER, LARGEST_NUMBER, len(recording.accounts)
     try:
-        core, block, operation, site, scope, start, end, details, lanes, *rest = json.loads(line)
-        [account] = rest or [0]
-        require(below(core, MOST_BLOCKS) and below(block, MOST_BLOCKS))
-        require(below(end, _LARGEST_NUMBER) and below(start, _LARGEST_NUMBER))
-        require(below(account, len(header.accounts)) and header.accounts[account].signal <= number)
-        require(below(operation, len(header.operations)) and below(site, len(header.sites)) and type(scope) is str)
-        fields = header.operations[operation].fields
-        details = tuple(_read_detail(each.kind, detail) for each, detail in zip(fields, details, strict=True))
-        row = (operation, site, scope, start, end, account, details)
-        return core, block, row, None if lanes is None else _read_lanes(lanes)
-    except (ValueError, TypeError, IndexError):
-        raise ValueError(f"event {number} of the trace is damaged") from None
+        for *numbers, _ in steps:
+            require(all(below(each, limit) for each, limit in zip(numbers, limits, strict=True)))
+            require(not recording.accounts[numbers[4]].signal)
+        require(bool(steps))
+        return tuple(Step._make([*step[:5], read_details(kinds_of(recording, step[0]), step[5])]) for step in steps)
+    except (ValueError, TypeError, LookupError):
+        raise ValueError(f"stretch {number} of the trace is damaged") from None
 
 
-def _read_detail(kind: FieldKind, detail: Any) -> Any:
-    match kind, detail:
-        case ("bits" | "value", int()) | ("setting" | "scalar", int() | float() | str()):
-            return detail
-        case "setting", list() if all(isinstance(item, int) for item in detail):
-            return tuple(detail)
-        case "place", [str(), int(), int(itemsize)] if itemsize > 0:
-            return tuple(detail)
-    raise ValueError
+def _read_all_lanes(numbers: Iterable[int], lines: Iterator[bytes], nbytes: int) -> list[Lanes | None]:
+    lanes: list[Lanes | None] = []
+    for number in numbers:
+        if (line := next(lines, None)) is None:
+            raise ValueError("the trace is cut short")
+        _check_memory(nbytes := nbytes + len(line))
+        try:
+            lanes.append(None if (encoded := json.loads(line)) is None else _read_lanes(encoded))
+        except (ValueError, TypeError, LookupError):
+            raise ValueError(f"the lanes of event {number} of the trace are damaged") from None
+    return lanes
 
 
 def _read_lanes(encoded: Any) -> Lanes:

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 def accounted(run):
     """Each event's name, pipe, operands, start and end, with its account."""
     recording = run.trace._recording
-    numbers = (row[5] for batch in range(len(recording.batches)) for row in recording.rows(batch))
+    numbers = (row[7] for row in recording.all_rows())
     names = ("name", "pipe", "operands", "start", "end")
     return [
         SimpleNamespace(account=recording.accounts[number], **{name: getattr(event, name) for name in names})

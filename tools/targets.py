@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 from attrs import define, field, frozen
 
 from ..emulator import Machine, Run
+from ..emulator.batch_lines import Spool
 from ..emulator.capture import capture_runs
+from ..emulator.files import check_destination, paths_for
 from ..emulator.launch import Record
 from ..emulator.text import counted, did_you_mean
 from ..kernels.catalogue import CATALOGUE, Entry
@@ -60,8 +62,9 @@ def open_target(request: Request) -> Outcome:
     """Run or load the target, and write the files asked for. Raises `ValueError` or `OSError` for a bad call."""
     _check_destinations(request)
     record = "events" if request.save and request.record == "none" else request.record
+    spool = Spool(request.save).check() if request.save else None
     # A saved trace may be profiled later.
-    with capture_runs(options={"finds_gaps": True} if request.save else None):
+    with capture_runs(options={"finds_gaps": True} if request.save else None, spool=spool):
         if entry := kernel_named(request.target):
             refuse_program_options(request)
             outcome = _call_library(entry, request, record)
@@ -74,14 +77,6 @@ def open_target(request: Request) -> Outcome:
 
 def kernel_named(name: str) -> Entry | None:
     return CATALOGUE.get(name.lower().replace("-", "_"))
-
-
-def check_destination(path: Path) -> None:
-    """Before a run that may be long."""
-    if path.is_dir():
-        raise ValueError(f"cannot write {path}: it is a folder")
-    if not path.parent.is_dir():
-        raise ValueError(f"cannot write {path}: there is no folder {path.parent}")
 
 
 def _check_destinations(request: Request) -> None:
@@ -182,8 +177,3 @@ def _save_runs(outcome: Outcome, path: Path) -> None:
     for run, numbered in zip(outcome.runs, paths_for(path, len(outcome.runs)), strict=True):
         run.save(numbered)
         outcome.written.append(numbered)
-
-
-def paths_for(path: Path, runs: int) -> list[Path]:
-    """A file holds one run, so several are numbered."""
-    return [path] if runs == 1 else [path.with_stem(f"{path.stem}-{number + 1}") for number in range(runs)]

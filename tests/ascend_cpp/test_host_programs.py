@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lanescope.emulator import KernelError, Machine
+from lanescope.emulator import KernelError, Machine, Run
 from lanescope.isa.compiled import BuildError, build
 
 CASES = Path(__file__).with_name("kernels") / "host_cases.asc"
@@ -97,6 +97,12 @@ def test_a_strict_machine_raises_with_the_launches(main):
         Machine("ascend910b").run(main, "too_many_blocks")
     assert raised.value.run.result is None
     assert len(raised.value.run.launches) == 1
+
+
+def test_each_launch_is_saved_to_a_file_of_its_own(main, tmp_path):
+    run = Machine("ascend910b", save=tmp_path / "run.trace").run(main, "streams")
+    saved = {path.name: len(Run.load(path).trace) for path in tmp_path.iterdir()}
+    assert saved == {"run-1.trace": len(run.launches[0].trace), "run-2.trace": len(run.launches[1].trace)}
 
 
 def test_endless_launching_is_stopped(main):

@@ -50,6 +50,7 @@ def test_a_version_1_trace_still_opens(tmp_path):
     run = load(tmp_path, gzip.compress(VERSION_1))
     assert (run.kernel, run.chip, run.options["vlen"]) == ("overrun", "rvv", 128)
     assert [event.name for event in run.trace] == ["vle32.v", "vmflt.vf", "vfmul.vf"]
+    assert [(event.start, event.end) for event in run.trace] == [(0, 4), (4, 8), (8, 13)]
     assert run.trace[0].lanes[:3].tolist() == [1, -2, 3]
     assert "".join(run.trace[2].lane_states) == "mamt"
     assert [(finding.code, finding.line) for finding in run.findings] == [("out-of-bounds", 8)]
@@ -66,10 +67,12 @@ def test_a_version_1_trace_still_opens(tmp_path):
         (gzip.compress(VERSION_1)[:-8] + bytes(8), "damaged"),
         (gzip.compress(VERSION_1.replace(b'"version":1', b'"version":2')), "needs a newer Lanescope"),
         (gzip.compress(VERSION_1.replace(b'"cycles"', b'"cycle"')), "header is damaged.*cycles"),
-        (gzip.compress(VERSION_1.replace(b'["float32"', b'["object"')), "event 0 of the trace is damaged"),
-        (gzip.compress(b"".join(VERSION_1.splitlines(True)[:-1])), "should hold 3 events, but holds 2"),
+        (gzip.compress(VERSION_1.replace(b'["float32"', b'["object"')), "lanes of event 0 of the trace are damaged"),
+        (gzip.compress(b"".join(VERSION_1.splitlines(True)[:1])), "should hold 3 events, but holds 0"),
+        (gzip.compress(b"".join(VERSION_1.splitlines(True)[:-1])), "cut short"),
+        (gzip.compress(VERSION_1.replace(b"[0,0,3]", b"[0,0,2]")), "events 0 to 2 of the trace are damaged"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_damaged_file_gets_a_clear_message(tmp_path, content, complaint):
     with pytest.raises(ValueError, match=f"some.trace: .*{complaint}"):
@@ -160,7 +163,7 @@ def test_any_one_wrong_value_in_a_journal_is_refused_or_harmless(tmp_path, lines
 
 
 def first(lines, kind):
-    return next(line for line in lines[1:] if line[0] == kind)
+    return next(line for line in lines[1:] if type(line) is list and line[0] == kind)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +175,7 @@ def first(lines, kind):
         (lambda lines: lines.insert(-1, ["import", "os"]), "line .* is damaged"),
         (lambda lines: first(lines, "space").__setitem__(2, 1 << 50), "line .* is damaged"),
         (lambda lines: first(lines, "write").__setitem__(5, [0, 1 << 30, 0, 1 << 30, 0]), "line .* is damaged"),
-        (lambda lines: lines[0].update(events=10**12), "a file may hold from 0 to 50000000"),
+        (lambda lines: lines[0].update(batches=[10**12]), "each holds from 1 to 1048576 events"),
         (lambda lines: lines[0].update(journal=False), "but holds more"),
     ],
     ids=range(8),
@@ -194,7 +197,7 @@ def test_a_file_that_unpacks_to_too_much_is_refused(tmp_path, lines_of, monkeypa
 def test_a_write_that_comes_out_differently_is_reported_when_it_is_looked_at(tmp_path, lines_of):
     lines = lines_of("ascendc")
     for line in lines[1:]:
-        if line[0] == "write" and isinstance(line[7], list):
+        if type(line) is list and line[0] == "write" and isinstance(line[7], list):
             line[7][1] ^= 1
     run = load_lines(tmp_path, lines)
     with pytest.raises(ValueError, match=r"cannot be computed again .* the trace is damaged"):

@@ -165,10 +165,10 @@ def load_lines(tmp_path, lines):
         (0, ["accounts", 1, 0], float("nan"), r"accounts\[1\]"),
         (0, ["accounts", 1, 1], [["weather", 1]], "no cause of a stall"),
         (0, ["accounts", 1, 2], "x", "accounts"),
-        (0, ["accounts", 1, 7], 5, "event 0"),
+        (0, ["accounts", 1, 7], 5, "events 0 to"),
         (0, ["peaks", 1], float("inf"), "peaks"),
         (0, ["cores"], 0, "cores"),
-        (1, [9], 1000, "event 0"),
+        (1, ["accounts", 0], 1000, "events 0 to"),
     ],
 )
 def test_a_damaged_account_is_refused(tmp_path, line, path, wrong, complaint):

@@ -96,6 +96,17 @@ def test_a_saved_trace_is_a_target(lanescope, script):
     assert "5 instructions" in lanescope("run", "kept.trace")
 
 
+def test_save_keeps_a_long_trace_out_of_memory(lanescope, script, monkeypatch):
+    monkeypatch.setattr("lanescope.emulator.recorder.BATCHES_IN_MEMORY", 0)
+    name = script(
+        "run = Machine('rvv').run(lambda: [rvv.vsetvl_e8m1(n) for n in range(8192)])\n"
+        "assert run.trace._recording.nbytes < 1000"
+    )
+    live = lanescope("trace", name, "--range", "8190-", "--save", "run.trace", "--json")
+    assert [event["operands"] for event in live["runs"][0]["events"]] == [{"avl": "8190"}, {"avl": "8191"}]
+    assert lanescope("trace", "run.trace", "--range", "8190-", "--json")["runs"] == live["runs"]
+
+
 def test_several_runs_are_saved_under_numbered_names(lanescope, script):
     name = script(ONE_RUN + "import os; os.chdir('..'); Machine('rvv').run(double, 4, x)")
     assert lanescope("run", name, "--save", "r.trace", "--json", status=1)["written"] == ["r-1.trace", "r-2.trace"]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, contextmanager, redirect_stdout
 
+from ...emulator.progress import Progress
 from .rerun import Job, Rerun, rerun
 from .snapshot import classes_kept
 
@@ -35,11 +36,11 @@ class Workers:
         with classes_kept(jobs[0].snapshot):
             if self._jobs == 1 or jobs[0].snapshot.live:
                 with redirect_stdout(io.StringIO()):
-                    return [rerun(job) for job in jobs]
+                    return _run_here(jobs)
             if self._executor is not None:
                 futures = [_submit(self._executor, rerun, job) for job in jobs]
                 try:
-                    return [_outcome(future) for future in futures]
+                    return _outcomes(futures)
                 finally:
                     for future in futures:
                         future.cancel()
@@ -56,7 +57,7 @@ class Workers:
         with _interrupts_ignored():
             futures = [_submit(pool, _rerun_interruptibly, job) for job in jobs]
         try:
-            return [_outcome(future) for future in futures]
+            return _outcomes(futures)
         except KeyboardInterrupt as interrupt:
             # Ctrl-C reaches the workers too, and they know where the kernel was.
             running = [future for future in futures if future.running()]
@@ -64,6 +65,28 @@ class Workers:
             stopped = [future.exception() for future in futures if future.done()]
             pool.shutdown(kill_workers=True)
             raise next((each for each in stopped if isinstance(each, KeyboardInterrupt)), interrupt) from None
+
+
+def _run_here(jobs: list[Job]) -> list[Rerun]:
+    outcomes: list[Rerun] = []
+    with Progress(lambda: _how_far(len(outcomes), len(jobs))) as progress:
+        for job in jobs:
+            outcomes.append(rerun(job))
+            progress.tick()
+    return outcomes
+
+
+def _outcomes(futures: "list[Future[Rerun]]") -> list[Rerun]:
+    outcomes: list[Rerun] = []
+    with Progress(lambda: _how_far(sum(each.done() for each in futures), len(futures))) as progress:
+        for future in futures:
+            progress.wait_for(future)
+            outcomes.append(_outcome(future))
+    return outcomes
+
+
+def _how_far(done: int, jobs: int) -> str:
+    return f"checking: {done} of {jobs} reruns done" if jobs > 1 else "checking: one rerun"
 
 
 def _submit(executor: Executor, function: Callable[[Job], Rerun], job: Job) -> "Future[Rerun]":

@@ -108,8 +108,7 @@ class Index:
     @cached_property
     def _addresses(self) -> np.ndarray:
         """The pc of each event of compiled code, which is its first detail."""
-        recording = self.replay.run.trace._recording
-        rows = (row for batch in range(len(recording.batches)) for row in recording.rows(batch))
+        rows = self.replay.run.trace._recording.all_rows()
         return np.fromiter((row[-1][0] for row in rows), np.uint64, self.length)
 
     def next_visit(self, position: int, block: int, level: int, backwards: bool, core: int | None) -> int | None:

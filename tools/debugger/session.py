@@ -2,7 +2,6 @@
 
 import io
 import sys
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -13,6 +12,7 @@ from rich.text import Text
 
 from ...emulator import Run
 from ...emulator.capture import capture_runs
+from ...emulator.progress import hinting
 from ...emulator.text import counted
 from ..summary import say_headline, tally
 from ..targets import Outcome, Request, open_target
@@ -21,27 +21,20 @@ from .commands import Commands
 from .debugger import Debugger
 
 PROMPT = "(lanescope) "
-_PATIENCE = 3.0
-_STILL_RECORDING = "Still recording. Ctrl-C opens the debugger where the kernel is, and --step-limit N ends it sooner."
 _SCRIPT_WIDTH = 120
 _MOST_RUNS_LISTED = 20
 
 
 def record_target(request: Request) -> Outcome:
     """Ctrl-C ends the recording, and leaves what there is of it."""
-    notice = threading.Timer(_PATIENCE, complain, [_STILL_RECORDING])
-    notice.daemon = True
-    notice.start()
     runs: list[Run] = []
     try:
-        with capture_runs() as runs, _commands_kept_back():
+        with capture_runs() as runs, _commands_kept_back(), hinting("Ctrl-C opens the debugger"):
             outcome = open_target(evolve(request, record="values"))
     except KeyboardInterrupt:
         if not runs:
             raise
         outcome = Outcome(runs, failure=f"{request.target} was interrupted")
-    finally:
-        notice.cancel()
     for path in outcome.written:
         say(f"wrote {path}")
     if outcome.failure:

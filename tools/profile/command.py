@@ -11,11 +11,12 @@ from attrs import evolve, frozen
 from ...emulator import Run
 from ...emulator.capture import capture_runs
 from ...emulator.chips import builtin_chips, load_chip
+from ...emulator.files import check_destination, paths_for
 from ...emulator.text import counted
 from ..library_call import option_for
 from ..programs import is_program
 from ..summary import outcome_facts, run_facts, say_ending, say_findings
-from ..targets import Outcome, Request, check_destination, kernel_named, open_target, paths_for
+from ..targets import Outcome, Request, kernel_named, open_target
 from ..terminal import say, say_json, width
 from .analysis import profile_of
 from .comparison import Comparison, combinations, comparison_lines, labels_of, require_a_run, unused

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...emulator import Event, Run
 from ...emulator.events import Operation
+from ...emulator.progress import Progress
 from ...emulator.sites import Site
 from ...emulator.timing.accounts import Account
 from ...emulator.trace import Recording
@@ -18,6 +19,7 @@ from .shares import Shares, held, in_order, on_critical_path
 
 Key = TypeVar("Key")
 
+_CORE, _BLOCK, _POSITION = 5, 6, 7  # Rows of `Timeline._numbers`.
 _CHUNK = 1 << 17  # Events taken at once, so that memory stays flat on a long scalar program.
 _SAMPLE = 2048
 
@@ -91,16 +93,20 @@ class Timeline:
         self.recording = recording = run.trace._recording
         self.has_queues = "vlen" not in run.options
         self.total = max(run.cycles, 1)
-        self._batches = defaultdict[int, list[int]](list)
-        for index, batch in enumerate(recording.batches):
-            self._batches[batch.core].append(index)
-        self.by_core = {core: self._in_order(self._batches[core]) for core in sorted(self._batches)}
+        self._batches_of_core, self._batches_of_block = (
+            defaultdict[int, list[int]](list),
+            defaultdict[int, list[int]](list),
+        )
+        self.by_core = self._in_order()
         self.finishes = {core: sum(each.cycles for each in groups) for core, groups in self.by_core.items()}
         self.slowest = max(self.finishes, key=self.finishes.__getitem__, default=0)
         self.groups = self.by_core.get(self.slowest, [])
         if self.has_queues and self.groups:
-            [(positions, numbers)] = self._chunks(self._batches[self.slowest], len(run.trace) + 1)
-            self.groups = _gathered(recording, [(positions, numbers, on_critical_path(recording, numbers))])
+            parts = (self._numbers(index) for index in self._batches_of_core[self.slowest])
+            numbers = np.concatenate([each[:, each[_CORE] == self.slowest] for each in parts], axis=1)
+            sums = _Sums(recording)
+            sums.add(numbers, on_critical_path(recording, numbers[:_CORE]))
+            self.groups = sums.groups()
         if self.groups:
             # A model may keep a core busy after its last instruction has ended, as with stores still in flight.
             at = max(range(len(self.groups)), key=lambda index: self.groups[index].last)
@@ -145,53 +151,72 @@ class Timeline:
         return None if number is None else self.run.trace[number]
 
     def _numbers_back(self, last: int, block: int) -> Iterator[int]:
-        for index in reversed(self._batches[self.slowest]):
-            if self.recording.batches[index].block == block:
-                first, after = self.recording.firsts[index], self.recording.firsts[index + 1 : index + 2]
-                yield from reversed(range(first, min([last + 1, *after])))
+        for index in reversed(self._batches_of_block[block]):
+            if self.recording.firsts[index] <= last:
+                numbers = self._numbers(index)
+                positions = numbers[_POSITION, numbers[_BLOCK] == block]
+                yield from reversed(positions[positions <= last].tolist())
 
-    def _in_order(self, batches: list[int]) -> list[Group]:
-        def with_shares() -> Iterator[tuple[np.ndarray, np.ndarray, Shares]]:
-            now = 0
-            for positions, numbers in self._chunks(batches, _CHUNK):
-                yield positions, numbers, in_order(numbers[2], numbers[3], now)
-                now = max(now, int(numbers[3].max()))
+    def _in_order(self) -> dict[int, list[Group]]:
+        sums, now = defaultdict[int, _Sums](lambda: _Sums(self.recording)), Counter[int]()
+        done = 0
+        with Progress(lambda: f"profiling: {done:,} of {self.recording.length:,} events") as progress:
+            for chunk in self._chunks():
+                for core in np.unique(chunk[_CORE]).tolist():
+                    numbers = chunk[:, chunk[_CORE] == core]
+                    sums[core].add(numbers, in_order(numbers[2], numbers[3], now[core]))
+                    now[core] = max(now[core], int(numbers[3].max()))
+                done += chunk.shape[1]
+                progress.tick()
+        return {core: sums[core].groups() for core in sorted(sums)}
 
-        return _gathered(self.recording, with_shares())
+    def _chunks(self) -> Iterator[np.ndarray]:
+        """`_numbers` of the whole trace, some batches at a time. It notes where each core and block appears."""
+        parts, held, count = [], 0, len(self.recording.batches)
+        for index in range(count):
+            parts.append(numbers := self._numbers(index))
+            for row, batches in ((_CORE, self._batches_of_core), (_BLOCK, self._batches_of_block)):
+                for each in np.unique(numbers[row]).tolist():
+                    batches[each].append(index)
+            held += numbers.shape[1]
+            if held >= _CHUNK or index == count - 1:
+                yield np.concatenate(parts, axis=1)
+                parts, held = [], 0
 
-    def _chunks(self, batches: list[int], size: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The events' positions in the trace, and their `Recording.numbers`."""
-        positions, parts, held = [], [], 0
-        for index in batches:
-            parts.append(self.recording.numbers(index))
-            positions.append(self.recording.firsts[index] + np.arange(parts[-1].shape[1]))
-            held += len(positions[-1])
-            if held >= size or index == batches[-1]:
-                numbers = np.concatenate(parts, axis=1)
-                numbers[2:4] = np.minimum(numbers[2:4], self.run.cycles)
-                yield np.concatenate(positions), numbers
-                positions, parts, held = [], [], 0
+    def _numbers(self, index: int) -> np.ndarray:
+        """A batch's `Recording.numbers`, and then its events' positions in the trace."""
+        numbers = self.recording.numbers(index)
+        numbers[2:4] = np.minimum(numbers[2:4], self.run.cycles)
+        return np.vstack([numbers, self.recording.firsts[index] + np.arange(numbers.shape[1])])
 
 
 def _for_others(group: Group) -> float:
     return group.stalled("other-core")
 
 
-def _gathered(recording: Recording, chunks: Iterable[tuple[np.ndarray, np.ndarray, Shares]]) -> list[Group]:
-    shape = len(recording.operations), len(recording.sites), len(recording.accounts)
-    held_for = np.ceil([held(each) for each in recording.accounts]).astype(np.int64)
-    sums, lasts = [Counter[int]() for _ in range(5)], dict[int, int]()
-    for positions, (operations, sites, _, _, accounts), (cycles, delay, is_critical) in chunks:
-        keys, which = np.unique(np.ravel_multi_index((operations, sites, accounts), shape), return_inverse=True)
-        amounts = None, cycles, delay, np.minimum(cycles - delay, held_for[accounts]), is_critical
-        for counter, amount in zip(sums, amounts, strict=True):
+class _Sums:
+    """Gathers events into groups."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._shape = len(recording.operations), len(recording.sites), len(recording.accounts)
+        self._held_for = np.ceil([held(each) for each in recording.accounts]).astype(np.int64)
+        self._sums, self._lasts = [Counter[int]() for _ in range(5)], dict[int, int]()
+
+    def add(self, numbers: np.ndarray, shares: Shares) -> None:
+        (operations, sites, _, _, accounts, _, _, positions), (cycles, delay, is_critical) = numbers, shares
+        keys, which = np.unique(np.ravel_multi_index((operations, sites, accounts), self._shape), return_inverse=True)
+        amounts = None, cycles, delay, np.minimum(cycles - delay, self._held_for[accounts]), is_critical
+        for counter, amount in zip(self._sums, amounts, strict=True):
             counter.update(dict(zip(keys.tolist(), np.bincount(which, amount).astype(np.int64).tolist(), strict=True)))
         last = np.zeros(len(keys), np.int64)
         np.maximum.at(last, which, positions)
-        lasts.update(zip(keys.tolist(), last.tolist(), strict=True))
-    groups = []
-    for key, last in sorted(lasts.items(), key=lambda item: item[1]):
-        (operation, site), account = divmod(key // shape[2], shape[1]), key % shape[2]
-        what = recording.operations[operation], recording.sites[site], recording.accounts[account]
-        groups.append(Group._make((*what, *(counter[key] for counter in sums), last)))
-    return groups
+        self._lasts.update(zip(keys.tolist(), last.tolist(), strict=True))
+
+    def groups(self) -> list[Group]:
+        recording, shape, groups = self._recording, self._shape, []
+        for key, last in sorted(self._lasts.items(), key=lambda item: item[1]):
+            (operation, site), account = divmod(key // shape[2], shape[1]), key % shape[2]
+            what = recording.operations[operation], recording.sites[site], recording.accounts[account]
+            groups.append(Group._make((*what, *(counter[key] for counter in self._sums), last)))
+        return groups

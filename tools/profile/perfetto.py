@@ -112,35 +112,33 @@ def _packets(run: Run) -> Iterator[bytes]:
     tracks, waits_of = _Tracks("; ".join(filter(None, (title, run.caveat)))), _waits_by_signal(recording)
     waits = {wait for each in waits_of.values() for wait in each}
     described: dict[tuple[int, int, int], bytes] = {}
-    for index, (first, batch) in enumerate(zip(recording.firsts, recording.batches, strict=True)):
-        for number, (operation, site, _, start, end, account, details) in enumerate(recording.rows(index), first):
-            what, key, end = recording.operations[operation], (operation, site, account), max(start, end)
-            if key not in described:
-                described[key] = _describe(run.trace[number], recording.accounts[account])
-            operands = " ".join([f"{each.name}={each.show(it)}" for each, it in zip(what.fields, details, strict=True)])
-            fields = described[key] + _note("operands", operands) + _note("event", str(number))
-            track = tracks.take(batch.core, what.pipe, start, end)
-            yield from tracks.unwritten
-            tracks.unwritten.clear()
-            if start < end:
-                yield _event(start, _BEGIN, track, fields) + _event(end, _END, track)
-            # A wait begins before its signal comes, so the arrow goes to a mark at its end.
-            flows = b"".join([_flow(_FLOW, each) for each in waits_of.get(number, ())])
-            flows += _flow(_LAST_FLOW, number) if number in waits else b""
-            if flows or start == end:
-                yield _event(end, _INSTANT, track, fields + flows)
+    for number, (core, _, operation, site, _, start, end, account, details) in enumerate(recording.all_rows()):
+        what, key, end = recording.operations[operation], (operation, site, account), max(start, end)
+        if key not in described:
+            described[key] = _describe(run.trace[number], recording.accounts[account])
+        operands = " ".join([f"{each.name}={each.show(it)}" for each, it in zip(what.fields, details, strict=True)])
+        fields = described[key] + _note("operands", operands) + _note("event", str(number))
+        track = tracks.take(core, what.pipe, start, end)
+        yield from tracks.unwritten
+        tracks.unwritten.clear()
+        if start < end:
+            yield _event(start, _BEGIN, track, fields) + _event(end, _END, track)
+        # A wait begins before its signal comes, so the arrow goes to a mark at its end.
+        flows = b"".join([_flow(_FLOW, each) for each in waits_of.get(number, ())])
+        flows += _flow(_LAST_FLOW, number) if number in waits else b""
+        if flows or start == end:
+            yield _event(end, _INSTANT, track, fields + flows)
     yield from tracks.unwritten
 
 
 def _waits_by_signal(recording: Recording) -> dict[int, list[int]]:
     waits_of, of_block = defaultdict[int, list[int]](list), defaultdict[int, list[int]](list)
     signals = [each.signal for each in recording.accounts]
-    for index, (first, batch) in enumerate(zip(recording.firsts, recording.batches, strict=True)):
-        earlier = of_block[batch.block]
-        for number, row in enumerate(recording.rows(index) if any(signals) else (), first):
-            if 0 < signals[row[5]] <= len(earlier):
-                waits_of[earlier[-signals[row[5]]]].append(number)
-            earlier.append(number)
+    for number, (_, block, *_, account, _) in enumerate(recording.all_rows() if any(signals) else ()):
+        earlier = of_block[block]
+        if 0 < signals[account] <= len(earlier):
+            waits_of[earlier[-signals[account]]].append(number)
+        earlier.append(number)
     return waits_of
 
 

@@ -7,8 +7,10 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from ....emulator.progress import Progress
 from ....emulator.text import printable
 from ..extra import require_extra
 from .cache import Product, cached
@@ -61,17 +63,18 @@ def find_compiler(name: str | None, flags: Sequence[str]) -> Compiler:
 
 def run_tool(command: Sequence[str], failure: str, slow: str = "", source: str = "") -> str:
     """What a program wrote. If it fails, that follows `failure` in a `BuildError`. `slow` explains a long wait."""
-    pipe, waited = subprocess.PIPE, 0
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as tool:
+    pipe = subprocess.PIPE
+    with (
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as tool,
+        ThreadPoolExecutor(1) as listener,
+        Progress(lambda: "building") as progress,
+    ):
         try:
-            while True:
-                try:
-                    written, _ = tool.communicate(None if waited else os.fsencode(source), _QUIET_SECONDS)
-                    break
-                except subprocess.TimeoutExpired:
-                    waited += _QUIET_SECONDS
-                    if slow:
-                        print(f"{slow} ({waited} s)", file=sys.stderr, flush=True)
+            answer = listener.submit(tool.communicate, os.fsencode(source))
+            if slow and not progress.wait_for(answer, _QUIET_SECONDS):
+                print(slow, file=sys.stderr, flush=True)
+            progress.wait_for(answer)
+            written, _ = answer.result()
         finally:
             tool.kill()
     lines = written.decode(errors="replace").expandtabs().splitlines()

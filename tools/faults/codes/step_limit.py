@@ -1,7 +1,7 @@
 """The kernel is still running after the machine's limit of instructions.
 
 Look for a loop whose counter never reaches its end, or a poll that nobody answers. The report shows the line that was
-running. If the kernel is merely long, raise `step_limit`, which is 5,000,000 unless given.
+running. If the kernel is merely long, raise `step_limit`, which is 12,000,000 unless given.
 
 A chip just goes on. In the example vl is 0 after the last element, so the loop never gets past it.
 """

@@ -152,7 +152,7 @@ def _run(
     host, stream = runtime.launch, configuration.stream
     runtime.core.launch.steps += _STEPS_OF_A_LAUNCH
     runtime.core.end_turn()
-    launch = Launch(host.chip, host.options, configuration.blocks)
+    launch = Launch(host.chip, host.options, configuration.blocks, host.spool)
     launch.marks, launch.access_log = host.marks.lent(buffers.values()), AccessLog(keeps_stores=False)
     for buffer in buffers.values():
         launch.access_log.follow(buffer)
