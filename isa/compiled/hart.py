@@ -7,7 +7,7 @@ from typing import ClassVar, NoReturn
 
 from ...emulator.chips.rvv import RvvChip
 from ...emulator.core import Core, current_state
-from ...emulator.findings import Related
+from ...emulator.findings import Halt, Related
 from ...emulator.sites import Site
 from ...emulator.timing.rvv.work import FIRST_F
 from ...emulator.undefined import Origin
@@ -15,7 +15,7 @@ from ..rvv.state import FloatState, VectorState
 from .image import Image
 from .memory import NULL_PAGE, GuestMemory
 from .scalar.arithmetic import ALL
-from .scalar.blocks import LONGEST_BLOCK, Block, DecodedCode, Step, names_for_translated_code
+from .scalar.blocks import LONGEST_BLOCK, AnyStep, Block, DecodedCode, Step, names_for_translated_code
 from .scalar.calls import Calls
 from .scalar.decoding import decode
 from .scalar.definition import Unusual
@@ -61,13 +61,11 @@ class Hart:
         chip = core.launch.chip
         self.state = current_state(VectorState, "compiled RISC-V code") if isinstance(chip, RvvChip) else FloatState()
         self.code = code or DecodedCode()
-        self.names_for_translated_code = names_for_translated_code(self)
         self._in_instruction = False
         self._steps = self.code.steps
         self._emit_stretch = core.emit_stretch
         self._blocks: dict[int, Block] = {}
         self._basic_blocks: dict[int, Block] = {}
-        self._vector_steps: dict[int, Callable[[], None]] = {}
         self._site_numbers: dict[int, int] = {}
         core.guest = self
         self.note_address: Callable[[int], None] = deque[int](maxlen=0).append
@@ -76,7 +74,8 @@ class Hart:
             core.timing = clock = chip.compiled_timing_model(core.launch.options.vlen)
             clock.warm(core.launch.array_bytes)
             self.note_address = clock.note_address
-            self.vector = VectorUnit(self)
+            self.vector = VectorUnit(self, clock.heeds_addresses)
+        self.names_for_translated_code = names_for_translated_code(self)
 
     @property
     def vector_state(self) -> VectorState:
@@ -127,32 +126,38 @@ class Hart:
         while pc != RETURN_ADDRESS:
             block = blocks.get(pc)
             if block is None:
-                pc, came_from = self._leave_scalar_code(pc, came_from)
+                pc, came_from = self._leave_known_code(pc, came_from)
                 continue
             self.pc, steps = pc, block.steps
             if undefined and not block.registers.isdisjoint(undefined):
                 block = block.before_using(undefined)
             if block.quick is None:
-                pc, came_from = self._execute(steps[0]), pc
+                pc, came_from = self._execute_any(steps[0]), pc
                 continue
             try:
                 pc, done = block.quick()
             except Unusual as unusual:
-                if done := block.stopped_at(unusual):
-                    emit(*block.beginnings[done][:2])
-                pc, came_from = self._execute(steps[done]), steps[done].instruction.pc
+                self._emit_first(block, done := block.stopped_at(unusual))
+                pc, came_from = self._execute_any(steps[done]), steps[done].pc
                 continue
-            stretch, work, came_from = block.beginnings[done]
+            except Halt as halt:  # A vector instruction reports its faults from inside the block.
+                self._emit_first(block, block.stopped_at(halt))
+                raise
             if block.runs_until_hot:
                 self._warm(block, pc)
-            self.pc = came_from
-            emit(stretch, work)
+            if block.passes is None:
+                stretch, work, came_from = block.beginnings[done]
+                self.pc = came_from
+                emit(stretch, work)
+            else:
+                self.pc = came_from = steps[done - 1].pc
+                block.passes.emit(done)
         self.pc, self._in_instruction = self.calls.last_tail_call or came_from, False
         self.memory.forget_padding()
 
     def forget_translations(self) -> None:
         self.code.forget()
-        for known in (self._blocks, self._basic_blocks, self._vector_steps):
+        for known in (self._blocks, self._basic_blocks):
             known.clear()
 
     def site_number(self) -> int:
@@ -183,7 +188,16 @@ class Hart:
         block.follower = follower
         block.runs_until_hot -= 1
         if not block.runs_until_hot:
-            self._blocks[block.steps[0].instruction.pc] = block.grown(self._basic_blocks)
+            self._blocks[block.steps[0].pc] = block.grown(self._basic_blocks)
+
+    def _emit_first(self, block: Block, count: int) -> None:
+        if count and block.passes is not None:
+            block.passes.emit(count)
+        elif count:
+            self._emit_stretch(*block.beginnings[count][:2])
+
+    def _execute_any(self, step: AnyStep) -> int:
+        return self._execute(step) if isinstance(step, Step) else step.run_alone()
 
     def _execute(self, step: Step) -> int:
         """Run one instruction with every check, and give the next pc."""
@@ -203,12 +217,8 @@ class Hart:
             definition.note_in_calls(self, instruction, target)
         return target
 
-    def _leave_scalar_code(self, pc: int, came_from: int) -> tuple[int, int]:
-        """Run a vector instruction or a hook, or decode new code. Gives the next `pc` and `came_from`."""
-        if run := self._vector_steps.get(pc):
-            self.pc = pc
-            run()
-            return pc + 4, pc
+    def _leave_known_code(self, pc: int, came_from: int) -> tuple[int, int]:
+        """Run a hook, or decode new code. Gives the next `pc` and `came_from`."""
         if hook := self.hooks.get(pc):
             return self._run_hook(hook, came_from), came_from
         if steps := self.code.basic_blocks.get(pc):
@@ -220,11 +230,11 @@ class Hart:
         self.pc = pc
         if steps := self._steps_from(pc):
             self.code.basic_blocks[pc] = steps
-        elif word & 3 == 3 and self.vector and (run := self.vector.decode(word, pc)):
-            self._vector_steps[pc] = run
         elif instruction := decode(word, pc):
             self._blocks[pc] = Block(self, [Step(self, instruction)])
         else:
+            if self.vector and word & 3 == 3:
+                self.vector.refuse_if_reserved(word)
             refuse(self.core, word)
         return pc, came_from
 
@@ -236,32 +246,34 @@ class Hart:
         hook(self)
         self._in_instruction = True
         step = self._steps.get(came_from)
-        if step is not None and not step.instruction.destination:  # A tail call, so this is its caller's return.
+        if step is not None and not step.destination:  # A tail call, so this is its caller's return.
             self.calls.jump(return_address, self.x[SP], through_ra=True)
         return return_address
 
-    def _steps_from(self, pc: int) -> list[Step]:
+    def _steps_from(self, pc: int) -> list[AnyStep]:
         """A basic block. An instruction that is not to be translated makes one by itself."""
-        steps: list[Step] = []
+        steps: list[AnyStep] = []
         while len(steps) < LONGEST_BLOCK and pc not in self.hooks and (step := self._step_at(pc)):
             if step.lines is None:
                 return steps or [step]
             steps.append(step)
-            if step.instruction.definition.ends_block:
+            if step.ends_block:
                 break
-            pc = step.instruction.next_pc
+            pc = step.next_pc
         return steps
 
-    def _step_at(self, pc: int) -> Step | None:
-        """None for what may be the vector unit's, which has CSRs of its own."""
+    def _step_at(self, pc: int) -> AnyStep | None:
         if pc not in self._steps:
             word = self._fetch(pc)
-            instruction = None if word is None else decode(word, pc)
-            if instruction is None or ("csr" in instruction.operands and instruction.operands["csr"] not in CSR_NAMES):
-                self._steps[pc] = None
-            else:
-                self._steps[pc] = Step(self, instruction)
+            self._steps[pc] = None if word is None else self._decode(word, pc)
         return self._steps[pc]
+
+    def _decode(self, word: int, pc: int) -> AnyStep | None:
+        """The vector unit has CSRs of its own."""
+        instruction = decode(word, pc)
+        if instruction and ("csr" not in instruction.operands or instruction.operands["csr"] in CSR_NAMES):
+            return Step(self, instruction)
+        return self.vector.decode(word, pc) if self.vector and word & 3 == 3 else None
 
     def _fetch(self, pc: int) -> int | None:
         region = self.memory.region_at(pc)
@@ -275,7 +287,7 @@ class Hart:
         self.calls.take_back(came_from)
         self.pc = came_from
         step, region = self._steps.get(came_from), self.memory.region_at(target)
-        if step is None or (step.instruction.next_pc == target and not isinstance(step.instruction.definition, Jump)):
+        if not isinstance(step, Step) or (step.next_pc == target and not isinstance(step.instruction.definition, Jump)):
             self.core.fail("out-of-bounds", "the program runs off the end of its code", "end the function with `ret`")
         if region is not None:
             where = f"into {region.buffer.describe()}, which is not code"

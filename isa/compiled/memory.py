@@ -19,6 +19,7 @@ from .marks import Undefined, WordMarks, as_integers, padding_of
 
 NULL_PAGE = 4096
 STATIC_DATA = "static_data"  # Names what is writable and none of the user's variables, such as stdout's buffer.
+SHADOW_BYTES = 4  # In `Region.suspects`, for each byte of data.
 _NO_ADDRESS = 1 << 64
 _NO_SHADOW = np.zeros(0, np.uint32)
 _NEAR = 1 << 16  # An address further than this from every region is not blamed on any of them.
@@ -55,6 +56,14 @@ class Region:
         self.cells[code] = aligned[: len(aligned) - len(aligned) % size].cast(code)
         return self.cells[code]
 
+    def shadow(self, offset: int, size: int) -> bytes:
+        assert self.suspects is not None
+        return self.suspects[offset : offset + size].tobytes()
+
+    def set_shadow(self, offset: int, shadow: bytes) -> None:
+        assert self.suspects is not None
+        self.suspects[offset : offset + len(shadow) // SHADOW_BYTES].cast("B")[:] = shadow
+
     def release(self) -> None:
         """An instruction may still remember the region, but can no longer reach its bytes."""
         self.readable = self.writable = 0
@@ -62,6 +71,9 @@ class Region:
 
     def distance_to(self, address: int) -> int:
         return max(self.address - address, address + 1 - self.end, 0)
+
+
+NOWHERE = Region(Buffer.of(np.zeros(0, np.uint8), "nothing"), 0, logged=False)
 
 
 class _Freed(NamedTuple):
@@ -233,6 +245,18 @@ class GuestMemory:
         if offset + size <= buffer.bytes.size and not np.count_nonzero(self._shadow(buffer, offset, size)):
             return {}
         return self._launch.marks.read_bits(buffer, np.arange(offset, offset + size), _core())
+
+    def mark_again(self, region: Region, offset: int, shadow: bytes) -> None:
+        """Give bytes that have just been written the marks which the same store left in this region before."""
+        self._will_mark(region.buffer, offset)
+        region.set_shadow(offset, shadow)
+        part = slice(offset, offset + len(shadow) // SHADOW_BYTES)
+        self._launch.marks.shadow_of(region.buffer)[1][part] = region.buffer.bytes[part]
+
+    def is_as_marked(self, region: Region, offset: int, size: int) -> bool:
+        """Whether each byte has the value that the shadow has for it, so that every mark on them counts."""
+        part = slice(offset, offset + size)
+        return self._launch.marks.shadow_of(region.buffer)[1][part].tobytes() == region.data[part].tobytes()
 
     def forget_marks_below(self, sp: int) -> None:
         """What a finished call spilled would otherwise be blamed for the padding of a later call's structs."""

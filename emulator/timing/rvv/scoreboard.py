@@ -11,8 +11,9 @@ from ...events import Pending, Schedule, Stretch, Timed
 from ..accounts import NO_ACCOUNT
 from .caches import Caches
 from .costs import Timing, timing_of
+from .parameters import Terms
 from .pipeline import InFlight, Pipeline, Stalls, Times
-from .work import ScalarWork, VectorWork
+from .work import JoinedWork, ScalarWork, VectorWork
 
 if TYPE_CHECKING:
     from ...chips.rvv import RvvChip
@@ -42,11 +43,17 @@ class _Outcome(NamedTuple):
 
 
 class Scoreboard:
-    """`note_address` takes the address of each scalar load and store, before its event."""
+    """`note_address` takes the address of each scalar load and store, before its event.
+
+    Unless it `heeds_addresses`, no cycle depends on where an access goes.
+    """
 
     def __init__(self, chip: "RvvChip", vlen: int) -> None:
         self._chip, self._vlen = chip, vlen
         self._caches = chip.memory and Caches(chip.memory, chip.scalar.window)
+        self.heeds_addresses = bool(self._caches) or {chip.vector.misaligned_load, chip.vector.misaligned_store} != {
+            Terms()
+        }
         self._addresses = deque[int](maxlen=None if self._caches else 0)
         self.note_address = self._addresses.append
         self._now = 0
@@ -60,6 +67,15 @@ class Scoreboard:
         """Say how large the run's arrays are, which decides the cache that they start in."""
         if self._caches:
             self._caches.array_bytes = array_bytes
+
+    @property
+    def position(self) -> tuple[int, _State]:
+        """The cycle and the state, for a caller that remembers where some work leads."""
+        return self._now, self._state
+
+    @position.setter
+    def position(self, position: tuple[int, _State]) -> None:
+        self._now, self._state = position
 
     @property
     def finish_time(self) -> int:
@@ -77,6 +93,8 @@ class Scoreboard:
                 if caches and work.accesses and (misses := self._scalar_misses(caches, work, schedule, now)):
                     schedule = self._with_misses(work, schedule, misses)
                     took += sum([delay for _, delay in misses])
+            elif type(work) is JoinedWork:
+                state, took, schedule, _, _ = state.after.get(work) or self._join(state, work)
             else:
                 key = work[:4]
                 outcome = state.after.get(key) or self._work_out(state, key, work)
@@ -163,7 +181,18 @@ class Scoreboard:
         outcome = state.after[key] = _Outcome(following, pipeline.now, schedule, pipeline.issued, timing)
         return outcome
 
-    def _schedule_of(self, work: ScalarWork, times: tuple[Times, ...]) -> Schedule:
+    def _join(self, first: _State, work: JoinedWork) -> _Outcome:
+        self._make_room()
+        state, now, times = first, 0, list[Times]()
+        for part in work.parts:
+            key = part if isinstance(part, ScalarWork) else part[:4]
+            state, took, schedule, _, _ = state.after.get(key) or self._work_out(state, key, part)
+            times += [(now + start, now + end, account) for start, end, account in schedule.times]
+            now += took
+        outcome = first.after[work] = _Outcome(state, now, self._schedule_of(work, tuple(times)), 0, None)
+        return outcome
+
+    def _schedule_of(self, work: ScalarWork | JoinedWork, times: tuple[Times, ...]) -> Schedule:
         """One object for equal times, since a trace holds each object."""
         return self._schedules.setdefault((work, times), Schedule(times))
 

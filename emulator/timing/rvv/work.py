@@ -73,3 +73,10 @@ class VectorWork(NamedTuple):
     reads: tuple[int, ...]
     writes: tuple[int, ...]
     memory: tuple[int, int] | None = None
+
+
+@frozen(eq=False)
+class JoinedWork:
+    """The work of a stretch that has vector instructions in it. It is only for a model that heeds no address."""
+
+    parts: tuple[ScalarWork | VectorWork, ...]

@@ -4,34 +4,29 @@ from collections.abc import Callable
 from functools import cache
 from struct import Struct
 
-import numpy as np
-
-from ....emulator.memory import Buffer
-from ..memory import GuestMemory, Region
+from ..memory import NOWHERE, SHADOW_BYTES, GuestMemory
 from .definition import Unusual
 
-_NOWHERE = Region(Buffer.of(np.zeros(0, np.uint8), "nothing"), 0, logged=False)
 _CODES = {1: "B", 2: "H", 4: "I", 8: "Q"}
-_SHADOW_BYTES = 4  # For each byte of data.
 _layout = cache(Struct)
 
 
 def loader(memory: GuestMemory, size: int, signed: bool, note_address: Callable[[int], None]) -> Callable[[int], int]:
     code = _CODES[size].lower() if signed else _CODES[size]
-    shadow, all_defined = _layout(f"{_SHADOW_BYTES * size}s").unpack_from, (bytes(_SHADOW_BYTES * size),)
-    region, cells = _NOWHERE, _NOWHERE.data
+    shadow, all_defined = _layout(f"{SHADOW_BYTES * size}s").unpack_from, (bytes(SHADOW_BYTES * size),)
+    region, cells = NOWHERE, NOWHERE.data
 
     def load(address: int) -> int:
         nonlocal region, cells
         offset = address - region.address
         if not 0 <= offset <= region.readable - size:
-            found = memory.region_at(address, size) or _NOWHERE
+            found = memory.region_at(address, size) or NOWHERE
             offset = address - found.address
             if address % size or not 0 <= offset <= found.readable - size:
                 raise Unusual
             region, cells = found, found.cells.get(code) or found.divide(code)
         if address % size or (
-            region.suspects is not None and shadow(region.suspects, _SHADOW_BYTES * offset) != all_defined
+            region.suspects is not None and shadow(region.suspects, SHADOW_BYTES * offset) != all_defined
         ):
             raise Unusual
         note_address(address)
@@ -42,14 +37,14 @@ def loader(memory: GuestMemory, size: int, signed: bool, note_address: Callable[
 
 def storer(memory: GuestMemory, size: int, note_address: Callable[[int], None]) -> Callable[[int, int], None]:
     code, low_bits = _CODES[size], (1 << 8 * size) - 1
-    define = _layout(f"{_SHADOW_BYTES * size}x").pack_into
-    region, cells = _NOWHERE, _NOWHERE.data
+    define = _layout(f"{SHADOW_BYTES * size}x").pack_into
+    region, cells = NOWHERE, NOWHERE.data
 
     def store(address: int, value: int) -> None:
         nonlocal region, cells
         offset = address - region.address
         if not 0 <= offset <= region.writable - size:
-            found = memory.region_at(address, size, writing=True) or _NOWHERE
+            found = memory.region_at(address, size, writing=True) or NOWHERE
             offset = address - found.address
             if address % size or not 0 <= offset <= found.writable - size:
                 raise Unusual
@@ -57,7 +52,7 @@ def storer(memory: GuestMemory, size: int, note_address: Callable[[int], None]) 
         if address % size:
             raise Unusual
         if region.suspects is not None:
-            define(region.suspects, _SHADOW_BYTES * offset)
+            define(region.suspects, SHADOW_BYTES * offset)
         note_address(address)
         cells[offset // size] = value & low_bits
 

@@ -7,11 +7,12 @@ from ....emulator.timing.rvv.work import FIRST_F
 from ...numerics.rounding import Rounding
 from ...rvv.encodings import Encoding
 from ...rvv.prototypes import Prototype
+from ...rvv.shapes import reducing
 from ...rvv.table import M
 from ...rvv.types import SIZE, CType, PointerType, VectorType, mask_type
 from .registers import Group, RegisterFile
 from .rules import IllegalError, Operand, check_registers, check_source_widths, prototype_under
-from .scalars import ScalarOperand, scalar_of
+from .scalars import ScalarOperand, immediate
 from .vtype import Vtype
 from .words import Word
 
@@ -76,6 +77,7 @@ class Decoded:
         is_move = self.on_whole_registers and not prototype.instruction.moves_memory
         self.copied = self.inputs[0].group if is_move else None
         self.scalar_destination = {"rd": word.field("rd"), "fd": FIRST_F + word.field("fd")}.get(encoding.syntax[0])
+        self.writes_one_lane = prototype.instruction.shape is reducing or prototype.form.name in ("s_x", "s_f")
         self.mixes_widths = written is not None and any(
             written.overlaps(each) and written.type.sew != each.type.sew for each in sources
         )
@@ -109,12 +111,11 @@ class Decoded:
             if self.word.name == "vsm.v":  # It stores whole bytes, even where VLMAX is below 8.
                 c_type = mask_type(min(c_type.ratio, 8))
             group = Group(self.file, number, c_type)
-            # Float flags are worked out later, from operands that must still be there.
-            return Input(parameter, field, group.copy_of_lanes if self.encoding.is_float else group.lanes, group)
+            return Input(parameter, field, group.lanes, group)
         if isinstance(c_type, PointerType):
             return Input(parameter, field, lambda: hart.x[number], scalar=ScalarOperand(hart, number, SIZE))
         if field in ("imm", "uimm"):
-            constant = scalar_of(number, c_type)
+            constant = immediate(number, c_type)
             return Input(parameter, field, lambda: constant)
         scalar = ScalarOperand(hart, number + FIRST_F * c_type.is_float, c_type)
         return Input(parameter, field, scalar.read, scalar=scalar)

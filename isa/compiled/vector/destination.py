@@ -1,6 +1,8 @@
 """Writes a result to its register group, and marks the lanes that this leaves agnostic (3.4.3)."""
 
-from functools import cached_property, lru_cache
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
+from operator import setitem
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from ...rvv.flow import Planes
 from ...rvv.shapes import reducing, write_back
 from ...rvv.step import Step
 from .decoded import Decoded
-from .registers import Bits, Group, Marks
+from .registers import DEFINED, Bits, Group, Marks
 
 LENGTHS_REMEMBERED = 64
 
@@ -30,43 +32,63 @@ class Destination:
         self._decoded = decoded
         self.keeps_tail, self.keeps_masked = decoded.keeps_tail, decoded.keeps_masked
         self._marks = group.file.marks
-        self._numbers = slice(group.numbers.start, group.numbers.stop)
+        self.numbers = slice(group.numbers.start, group.numbers.stop)
         self._site, self._in_assembly = decoded.site, decoded.in_assembly
         self._split = lru_cache(LENGTHS_REMEMBERED)(self._split_at)
 
     def write(self, step: Step, result: np.ndarray, planes: Planes) -> None:
         """`planes` has the undefined bits of the lanes that were written."""
+        self._write_lanes(step, result)
+        self._marks[self.numbers] = self.marks_after(step, result.shape[-1], planes)
+
+    def writer(self, step: Step, length: int) -> Callable[[np.ndarray], None]:
+        """For writing many unmasked results of this length. It leaves the marks alone."""
+        group = self.group
+        if not group.type.is_mask and (self.keeps_tail or length == step.vlmax):
+            return partial(setitem, group.whole_lanes()[..., :length], ...)
+        if step.state.core.launch.options.agnostic != "ones":
+            return partial(self._write_lanes, step)
+        lanes = step.state.agnostic_lanes(step.type)
+        body = lanes[..., :length]
+
+        def write(result: np.ndarray) -> None:
+            body[...] = result
+            group.write(lanes)
+
+        return write
+
+    def marks_after(self, step: Step, length: int, planes: Planes) -> list[Marks]:
+        """What the registers' marks become when a result of this length is written."""
         group, active = self.group, step.active
-        group.write(write_back(step, result, group.whole_lanes(), self.keeps_tail, self.keeps_masked))
-        body, tails = self._split(step.vl, result.shape[-1] if active is None else active.size)
+        body, tails = self._split(step.vl, length if active is None else active.size)
         if active is None and not planes and not self.keeps_tail:
-            self._marks[self._numbers] = tails
-            return
+            return tails
         written = body if active is None else group.bits_of_lanes(active)
         masked_off = [bits ^ some for bits, some in zip(body, written, strict=True)]
         if not (planes or self.keeps_tail or self.keeps_masked):
-            self._marks[self._numbers] = [
+            return [
                 Marks(bits | tail.bits, ((self._masked_origin, bits), *tail.parts)) if bits else tail
                 for bits, tail in zip(masked_off, tails, strict=True)
             ]
-            return
         arriving = [(origin, group.bits_of_plane(plane)) for origin, plane in planes.items()]
         if active is not None and not self.keeps_masked:
             arriving.append((self._masked_origin, masked_off))
-        for index, number in enumerate(group.numbers):
-            old = self._marks[number]
+        marks = list(tails)
+        for index, old in enumerate(self._marks[self.numbers]):
             kept = (~body[index] if self.keeps_tail else 0) | (masked_off[index] if self.keeps_masked else 0)
             if arriving or old.bits & kept:
                 parts = [(origin, bits[index]) for origin, bits in arriving]
                 parts += [(origin, bits & kept) for origin, bits in old.parts]
-                self._marks[number] = Marks.of([*parts, *tails[index].parts])
-            else:
-                self._marks[number] = tails[index]
+                marks[index] = Marks.of([*parts, *tails[index].parts])
+        return marks
+
+    def _write_lanes(self, step: Step, result: np.ndarray) -> None:
+        self.group.write(write_back(step, result, self.group.whole_lanes(), self.keeps_tail, self.keeps_masked))
 
     def _split_at(self, vl: int, first: int) -> _Split:
         body, every_bit = self.group.bits_below(first), (1 << self.group.file.vlen) - 1
         if self.keeps_tail or body[-1] == every_bit:
-            return _Split(body, [Marks.of([])] * len(body))
+            return _Split(body, [DEFINED] * len(body))
         origin = self._tail_origin(vl, first)
         return _Split(body, [Marks.of([(origin, every_bit & ~bits)]) for bits in body])
 
@@ -79,7 +101,7 @@ class Destination:
             help = "use only the part of the register that was written"
         elif prototype.instruction.shape is reducing:
             what, help = f"{name} wrote only lane 0, which left {lanes} agnostic", "use only lane 0 of a reduction"
-        elif prototype.form.name in ("s_x", "s_f"):
+        elif self._decoded.writes_one_lane:
             what = f"{name} wrote only lane 0, which left {lanes} agnostic"
             help = f"to set every lane, use {self._spelled(name.replace('.s.', '.v.'))}"
         else:

@@ -1,11 +1,13 @@
 """Runs a decoded instruction: feeds registers to its definition, and follows their undefined bits."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from ....emulator.events import Lanes
 from ...rvv.flow import Planes
 from ...rvv.shapes import on_active_lanes
 from ...rvv.step import Step
@@ -15,7 +17,7 @@ from .destination import LENGTHS_REMEMBERED, Destination
 from .journal import RegisterSpace, Scribe
 from .recording import Recorder
 from .scalars import write_scalar
-from .transfers import Transfer
+from .transfers import Span, Transfer
 
 # With one register as both sources, these give the same whatever it holds. Assembly uses them to make a constant.
 _CANCELLING = {
@@ -25,60 +27,69 @@ _CANCELLING = {
 
 
 class Execution:
-    def __init__(self, decoded: Decoded, pc: int, space: RegisterSpace | None) -> None:
+    """`fixed_vl` is 0 if vl applies. `note_span` is told what each run of a load or store touches."""
+
+    def __init__(
+        self, decoded: Decoded, pc: int, space: RegisterSpace | None, note_span: Callable[[Span | None], None]
+    ) -> None:
         prototype, hart, word = decoded.prototype, decoded.hart, decoded.word
         instruction = prototype.instruction
-        self._decoded = decoded
-        self._recorder = Recorder(decoded, pc)
+        self.decoded = decoded
+        self.recorder = Recorder(decoded, pc)
+        self.note_span = note_span
         self._scribe = space and Scribe(decoded, space)
         self._hart, self._state, self._name = hart, hart.vector_state, word.name
         self._shape, self._definition = instruction.shape, instruction.definition
         self._readers = [each.read for each in decoded.inputs]
         self._groups = [each.group for each in decoded.inputs if each.group]
         self._scalars = [each.scalar.number for each in decoded.inputs if each.scalar]
-        self._destination = decoded.destination and Destination(decoded, decoded.destination)
+        self.destination = decoded.destination and Destination(decoded, decoded.destination)
         self._type = decoded.destination.whole_type if decoded.destination else prototype.base
         self._transfer = Transfer(decoded) if instruction.moves_memory else None
-        self._fixed_vl = 0 if instruction.takes_vl else hart.vector_state.vlen // prototype.base.ratio
+        self.fixed_vl = 0 if instruction.takes_vl else hart.vector_state.vlen // prototype.base.ratio
         self._is_float = decoded.encoding.is_float
         self._loads_whole_bytes = word.name == "vlm.v"
         self._may_lower_vl = "new_vl" in prototype.form.operands
         self._copied = decoded.copied
         self._cancels = word.name in _CANCELLING and word.field("vs1") == word.field("vs2")
         self._marks = decoded.file.marks
-        self._needs = lru_cache(LENGTHS_REMEMBERED)(self._bits_that_matter)
+        self.needs = lru_cache(LENGTHS_REMEMBERED)(self._bits_that_matter)
 
-    def run(self) -> None:
-        state, decoded, scribe, transfer = self._state, self._decoded, self._scribe, self._transfer
+    def run(self) -> Lanes | None:
+        """Gives the lanes that were written, if values are recorded."""
+        state, decoded, scribe, transfer = self._state, self.decoded, self._scribe, self._transfer
         if self._is_float:
             decoded.check_rounding_mode()
-        vl = self._fixed_vl or state.vl
-        active = None if decoded.mask is None else decoded.mask.lanes()[:vl]
-        step = Step(
-            self._name, state, self._type, -(-vl // 8) * 8 if self._loads_whole_bytes else vl, active, state.floats
-        )
+        vl = self.fixed_vl or state.vl
+        step = self.step(vl, None if decoded.mask is None else decoded.mask.mask_lanes(vl))
         if state.vstart:
             decoded.check_vstart()
         if vl <= state.vstart and decoded.scalar_destination is None:  # Nothing is written, not even the tail (5.4).
             state.vstart = 0
-            self._recorder.emit(vl, None, None)
-            return
+            if transfer is not None:
+                self.note_span(None)
+            return None
         if scribe is not None:
             scribe.before(step)
         result = self._resume(step) if state.vstart else self._execute(step)
-        lanes = scribe and scribe.after(step, result, transfer.parts if transfer else [])
-        self._recorder.emit(vl, transfer and transfer.span, lanes)
+        if transfer is not None:
+            self.note_span(transfer.span)
+        return scribe and scribe.after(step, result, transfer.parts if transfer else [])
+
+    def step(self, vl: int, active: np.ndarray | None) -> Step:
+        lanes = -(-vl // 8) * 8 if self._loads_whole_bytes else vl
+        return Step(self._name, self._state, self._type, lanes, active, self._state.floats)
 
     def _resume(self, step: Step) -> Any:
         """Run a load or store from lane vstart on, as after a trap (3.7)."""
-        first, destination = self._state.vstart, self._decoded.destination
+        first, destination = self._state.vstart, self.decoded.destination
         self._state.vstart = 0
         step.active = (np.arange(step.vl) >= first) & (True if step.active is None else step.active)
         with destination.keeping_below(first) if destination else nullcontext():
             return self._execute(step)
 
     def _execute(self, step: Step) -> Any:
-        decoded, destination, transfer = self._decoded, self._destination, self._transfer
+        decoded, destination, transfer = self.decoded, self.destination, self._transfer
         operands = [read() for read in self._readers]
         is_tracked = self._may_lower_vl or self._meets_undefined(step)
         tracker, sources = self._track(step, operands) if is_tracked else (None, [{}])
@@ -96,7 +107,7 @@ class Execution:
 
     def _bits_that_matter(self, vl: int) -> list[tuple[int, int]]:
         """Register numbers, each with the bits that can have an effect at this vl."""
-        decoded = self._decoded
+        decoded = self.decoded
         read = [(each.group, decoded.prototype.reach(each.parameter) or vl) for each in decoded.inputs if each.group]
         read = [] if self._copied or self._cancels else read
         read += [] if decoded.mask is None else [(decoded.mask, vl)]
@@ -111,7 +122,7 @@ class Execution:
         if self._hart.undefined and any(number in self._hart.undefined for number in self._scalars):
             return True
         marks = self._marks
-        for number, bits in self._needs(step.vl):
+        for number, bits in self.needs(step.vl):
             if marks[number].bits & bits:
                 return step.active is None or self._shape is not on_active_lanes or self._in_active_lanes(step)
         return False
@@ -124,7 +135,7 @@ class Execution:
         return any(group.has_marks_in(step.active) for group in self._groups)
 
     def _track(self, step: Step, operands: list[Any]) -> tuple[Tracker, list[Planes]]:
-        decoded, sources = self._decoded, list[Planes]()
+        decoded, sources = self.decoded, list[Planes]()
         for each in decoded.inputs:
             if each.group is not None:
                 sources.append({} if self._cancels else each.group.planes())

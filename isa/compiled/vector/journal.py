@@ -112,7 +112,8 @@ class Scribe:
         type = self._result_type(group, parts) if destination else self._types[group]
         shown = Group(group.file, group.first, type)
         for each in (step, *parts):
-            each.type, each.vl = type, each.vl * shown.vlmax // group.vlmax
+            each.vl = each.vl * shown.vlmax // group.vlmax
+            each.type, each.dtype, each.vlmax = type, type.element.dtype, shown.vlmax
         self._sources.note(self._journal, step, self._operands, self._active, result)
         for part in parts:
             note_memory(self._journal, part, writing=destination is None)

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from ....emulator.events import Field, Lanes, Operation
+from ....emulator.events import Field, Operation
 from ....emulator.timing.rvv.work import FIRST_V, VectorWork
 from ...rvv.recording import demand_of
 from .decoded import Decoded
-from .transfers import Span
+from .steps import Report
 from .words import Word
 
 _demand_of = lru_cache(maxsize=1024)(demand_of)
@@ -38,7 +38,7 @@ class Recorder:
         self._operation = operation_of(decoded.word, pipe, settings, *["vl"] * self._takes_vl)
         self._details = fixed_details(decoded.word, pc)
         self._demand = _demand_of(prototype)
-        self._emit = decoded.hart.core.emit
+        self._pc, self._is_access = pc, prototype.instruction.moves_memory
 
         groups = [each.group for each in decoded.inputs] + [decoded.mask]
         if decoded.keeps_tail or (decoded.keeps_masked and decoded.mask):
@@ -50,6 +50,7 @@ class Recorder:
         else:
             self._writes = (decoded.scalar_destination,) if decoded.scalar_destination else ()
 
-    def emit(self, vl: int, memory: Span | None, lanes: Lanes | None) -> None:
-        work = VectorWork(self._demand, vl, self._reads, self._writes, memory)
-        self._emit(self._operation, work, (*self._details, vl) if self._takes_vl else self._details, lanes)
+    def report(self, vl: int) -> Report:
+        work = VectorWork(self._demand, vl, self._reads, self._writes)
+        details = (*self._details, vl) if self._takes_vl else self._details
+        return Report(self._operation, work, details, self._pc, self._is_access)

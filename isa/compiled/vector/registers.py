@@ -32,7 +32,10 @@ class Marks(NamedTuple):
             if bits := bits & ~covered:
                 kept[id(origin)] = origin, bits | kept.get(id(origin), (origin, 0))[1]
                 covered |= bits
-        return cls(covered, tuple(kept.values()))
+        return cls(covered, tuple(kept.values())) if covered else DEFINED
+
+
+DEFINED = Marks(0, ())
 
 
 class RegisterFile:
@@ -74,9 +77,10 @@ class Group:
 
     def lanes(self) -> np.ndarray:
         """The VLMAX lanes. Except for a mask this is a view, which the next write changes."""
-        if self._lanes is None:
-            return np.unpackbits(self.bytes, count=self.vlmax, bitorder="little").view(bool)
-        return self._lanes
+        return self.mask_lanes(self.vlmax) if self._lanes is None else self._lanes
+
+    def mask_lanes(self, count: int) -> np.ndarray:
+        return np.unpackbits(self.bytes, count=count, bitorder="little").view(bool)
 
     def copy_of_lanes(self) -> np.ndarray:
         return self.lanes().copy()

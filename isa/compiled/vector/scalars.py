@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ....emulator.dtypes import name_of
 from ...numerics.formats import format_of
-from ...rvv.flow import Planes, raw
+from ...rvv.flow import Planes
 from ...rvv.types import ScalarType
 
 if TYPE_CHECKING:
@@ -22,14 +23,15 @@ class ScalarOperand:
         self.type = type
         self._hart = hart
         self._registers, self._index = (hart.f if type.is_float else hart.x), number % 32
-        self._bits: int | None = None
-        self._value = None
+        self._cell = memoryview(bytearray(8)).cast("Q")
+        self._typed = np.frombuffer(self._cell, type.dtype)
+        self._box = _EVERY_BIT >> type.bits << type.bits if type.is_float else 0
 
     def read(self) -> Any:
+        """An integer is cut to size. A float that is not NaN-boxed is read as the canonical NaN."""
         bits = self._registers[self._index]
-        if bits != self._bits:
-            self._bits, self._value = bits, scalar_of(bits, self.type)
-        return self._value
+        self._cell[0] = bits if bits >= self._box else format_of(self.type.dtype).canonical_nan_bits
+        return self._typed[0]
 
     def planes(self) -> Planes:
         unsigned, every_bit = np.dtype(f"u{self.type.bits // 8}").type, (1 << self.type.bits) - 1
@@ -37,16 +39,16 @@ class ScalarOperand:
         return {origin: np.array(unsigned(bits & every_bit)) for origin, bits in marks.items() if bits & every_bit}
 
 
-def scalar_of(bits: int, type: ScalarType) -> Any:
-    """An integer is cut to size. A float that is not NaN-boxed is read as the canonical NaN."""
-    if type.is_float and bits >> type.bits != _EVERY_BIT >> type.bits:
-        bits = format_of(type.dtype).canonical_nan_bits
-    return np.frombuffer((bits & _EVERY_BIT).to_bytes(8, "little"), type.dtype)[0]
+def immediate(number: int, type: ScalarType) -> Any:
+    return np.frombuffer((number & _EVERY_BIT).to_bytes(8, "little"), type.dtype)[0]
 
 
-def write_scalar(hart: "Hart", number: int, value: Any, planes: Planes) -> None:
+def write_scalar(hart: "Hart", number: int, value: Any, planes: Planes | None = None) -> None:
     """A float is NaN-boxed."""
     dtype = ""
     if not isinstance(value, int):
-        dtype, value = value.dtype.name, int(raw(value)) | _EVERY_BIT << 8 * value.itemsize
-    hart.write(number, value, {origin: int(bits[0]) for origin, bits in planes.items()} or None, dtype)
+        dtype, value = (
+            name_of(value.dtype),
+            int.from_bytes(value.tobytes(), "little") | _EVERY_BIT << 8 * value.itemsize,
+        )
+    hart.write(number, value, {origin: int(bits[0]) for origin, bits in planes.items()} if planes else None, dtype)

@@ -37,13 +37,13 @@ class _HostHart(ScalarUnit):
     def shows(self, pc: int) -> bool:
         return False
 
-    def _leave_scalar_code(self, pc: int, came_from: int) -> tuple[int, int]:
+    def _leave_known_code(self, pc: int, came_from: int) -> tuple[int, int]:
         """A C++ file stream gets a larger buffer than it asks for, since it moves a file one buffer at a time."""
         if pc != self.image.symbols.get(_SET_STREAM_BUFFER) or (first := self._step_at(pc)) is None:
-            return super()._leave_scalar_code(pc, came_from)
+            return super()._leave_known_code(pc, came_from)
         if not self.x[A0 + 1] and self.x[A0 + 2] == _USUAL_BUFFER:
             self.write(A0 + 2, _LARGE_BUFFER)
-        return self._execute(first), pc
+        return self._execute_any(first), pc
 
 
 class _HostProcess(Process):
