@@ -3,6 +3,8 @@
 DataCopy moves whole 32-byte blocks. Anything else takes DataCopyPad, which `host.py` spares the 310P.
 """
 
+from collections.abc import Iterable, Iterator
+
 from ...emulator import Pointer
 from ...isa import ascendc as asc
 from .tiling import BLOCK_BYTES, ceil_div, whole_blocks
@@ -24,6 +26,23 @@ def copy_in(queue: asc.TQue, source: asc.GlobalTensor, count: int) -> None:
     else:
         asc.DataCopy(tile, source, count)
     queue.EnQue(tile)
+
+
+def copied_ahead(
+    queue: asc.TQue, source: asc.GlobalTensor, pieces: Iterable[tuple[int, int]]
+) -> Iterator[tuple[asc.LocalTensor, int]]:
+    """The tile and length of each piece, with the next already on its way. Free each tile before taking the next.
+
+    A reduction holds up the scalar unit, so a copy that is sent after it overlaps nothing, even with two buffers.
+    """
+    under_way = 0
+    for start, count in pieces:
+        arrived = [(queue.DeQue(source.dtype), under_way)] if under_way else []
+        copy_in(queue, source[start], count)
+        under_way = count
+        yield from arrived
+    if under_way:
+        yield queue.DeQue(source.dtype), under_way
 
 
 def copy_out(queue: asc.TQue, target: asc.GlobalTensor, count: int) -> None:

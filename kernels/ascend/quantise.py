@@ -6,7 +6,7 @@ from ...emulator import Machine, Pointer, Run
 from ...isa import ascendc as asc
 from .copies import copy_out, global_tensor
 from .host import Host
-from .rows import BLOCK, TILE, TILE_BYTES, Row, Total, with_block
+from .rows import BLOCK, TILE, TILE_BYTES, Rows, Total, with_block
 from .tiling import BLOCK_BYTES, DOUBLE_BUFFERED, FLOAT, HALF, INT, my_share
 
 LEVELS = 127
@@ -29,10 +29,11 @@ def quantise(rows: int, length: int, pitch: int, x: Pointer, out: Pointer, scale
     floats, levels, maximum = work.Get(FLOAT), constant.Get(FLOAT), Total(pipe)
     asc.Duplicate(levels, LEVELS, BLOCK)
 
-    for number in my_share(rows):
-        row = Row(x_queue, x_gm[number * pitch], length, pitch)
+    share = my_share(rows)
+    x_rows = Rows(x_queue, x_gm, share, length, pitch, sweeps=2)
+    for number in share:
         maximum.start(0)
-        for piece in row.sweep():
+        for piece in x_rows.sweep():
             asc.Abs(floats, piece.tile, piece.valid)
             asc.PipeBarrier(asc.PIPE_V)
             maximum.raise_to_largest(floats, piece.valid)
@@ -46,7 +47,7 @@ def quantise(rows: int, length: int, pitch: int, x: Pointer, out: Pointer, scale
         scale_queue.EnQue(scale_tile)
         copy_out(scale_queue, scales_gm[number * scale_pitch], scale_pitch)
 
-        for piece in row.sweep(last=True):
+        for piece in x_rows.sweep():
             with_block(asc.Div, floats, piece.tile, scale, piece.count)
             out_tile = out_queue.AllocTensor(INT8)
             _narrow(out_tile, floats, more_work.Get(INT), piece.count)

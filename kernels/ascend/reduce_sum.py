@@ -9,7 +9,7 @@ import numpy as np
 
 from ...emulator import Machine, Pointer, Run
 from ...isa import ascendc as asc
-from .copies import copy_in, copy_out, global_tensor
+from .copies import copied_ahead, copy_out, global_tensor
 from .host import Host
 from .rows import BLOCK, TILE, TILE_BYTES, Total
 from .tiling import BLOCK_BYTES, DOUBLE_BUFFERED, FLOAT, INT, ceil_div, my_tiles, tiles
@@ -26,9 +26,7 @@ def reduce_sum(n: int, x: Pointer, out: Pointer, out_pitch: int, parts: Pointer,
     def enqueue_sum(source: asc.GlobalTensor, pieces: Iterable[tuple[int, int]]) -> None:
         """A block of the sum and seven zeros, so that the parts can be added up like any other array."""
         total.start(0)
-        for start, count in pieces:
-            copy_in(x_queue, source[start], count)
-            x_tile = x_queue.DeQue(FLOAT)
+        for x_tile, count in copied_ahead(x_queue, source, pieces):
             total.add(x_tile, count)
             x_queue.FreeTensor(x_tile)
         out_tile = out_queue.AllocTensor(FLOAT)

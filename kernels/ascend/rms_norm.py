@@ -6,7 +6,7 @@ from ...emulator import Machine, Pointer, Run
 from ...isa import ascendc as asc
 from .copies import copy_out, global_tensor
 from .host import Host
-from .rows import TILE_BYTES, Row, Total, with_block
+from .rows import TILE_BYTES, Rows, Total, with_block
 from .tiling import DOUBLE_BUFFERED, FLOAT, my_share
 
 
@@ -20,13 +20,13 @@ def rms_norm(rows: int, length: int, pitch: int, x: Pointer, weight: Pointer, ep
     pipe.InitBuffer(out_queue, DOUBLE_BUFFERED, TILE_BYTES)
     pipe.InitBuffer(work, TILE_BYTES)
     scratch, total = work.Get(FLOAT), Total(pipe)
-    weights = Row(weight_queue, global_tensor(weight), length, pitch)
 
     share = my_share(rows)
+    x_rows = Rows(x_queue, x_gm, share, length, pitch, sweeps=2)
+    weights = Rows(weight_queue, global_tensor(weight), range(1), length, pitch, sweeps=len(share))
     for number in share:
-        row = Row(x_queue, x_gm[number * pitch], length, pitch)
         total.start(0)
-        for piece in row.sweep():
+        for piece in x_rows.sweep():
             asc.Mul(scratch, piece.tile, piece.tile, piece.valid)
             asc.PipeBarrier(asc.PIPE_V)
             total.add(scratch, piece.valid)
@@ -39,7 +39,7 @@ def rms_norm(rows: int, length: int, pitch: int, x: Pointer, weight: Pointer, ep
         asc.PipeBarrier(asc.PIPE_V)
         root = total.spread()
 
-        for piece, factors in zip(row.sweep(last=True), weights.sweep(last=number == share[-1]), strict=True):
+        for piece, factors in zip(x_rows.sweep(), weights.sweep(), strict=True):
             with_block(asc.Div, scratch, piece.tile, root, piece.count)
             out_tile = out_queue.AllocTensor(FLOAT)
             asc.Mul(out_tile, scratch, factors.tile, piece.count)

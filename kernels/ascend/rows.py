@@ -1,11 +1,11 @@
-"""What kernels that reduce a row and then rescale it share. All is float32, and none of it needs the scalar unit."""
+"""What kernels that reduce a row and then rescale it share. All is float32."""
 
 from collections.abc import Callable, Iterator
 
 from attrs import frozen
 
 from ...isa import ascendc as asc
-from .copies import copy_in
+from .copies import copied_ahead
 from .tiling import BLOCK_BYTES, FLOAT, tiles
 
 TILE = 4096
@@ -23,23 +23,31 @@ class Piece:
     valid: int
 
 
-class Row:
-    """A row that is read several times. One that fits a tile is copied in once, and a longer one at each sweep."""
+class Rows:
+    """The rows that are `numbers`, each swept `sweeps` times before the next.
 
-    def __init__(self, queue: asc.TQue, source: asc.GlobalTensor, length: int, pitch: int) -> None:
-        self._queue, self._source, self._length, self._pitch = queue, source, length, pitch
-        self._held: asc.LocalTensor | None = None
+    A row that fits a tile is copied in once, and a longer one at each sweep.
+    """
+
+    def __init__(
+        self, queue: asc.TQue, source: asc.GlobalTensor, numbers: range, length: int, pitch: int, sweeps: int
+    ) -> None:
+        self._queue, self._length, self._pitch = queue, length, pitch
         self.fits = pitch <= TILE
+        copies, self._uses_of_a_tile = (1, sweeps) if self.fits else (sweeps, 1)
+        starts = (number * pitch for number in numbers for _ in range(copies))
+        pieces = ((row + start, count) for row in starts for start, count in tiles(pitch, TILE))
+        self._tiles = copied_ahead(queue, source, pieces)
+        self._uses_left = 0
 
-    def sweep(self, last: bool = False) -> Iterator[Piece]:
+    def sweep(self) -> Iterator[Piece]:
         for start, count in tiles(self._pitch, TILE):
-            if self._held is None:
-                copy_in(self._queue, self._source[start], count)
-                self._held = self._queue.DeQue(FLOAT)
+            if not self._uses_left:
+                (self._held, _), self._uses_left = next(self._tiles), self._uses_of_a_tile
             yield Piece(self._held, start, count, min(count, self._length - start))
-            if last or not self.fits:
+            self._uses_left -= 1
+            if not self._uses_left:
                 self._queue.FreeTensor(self._held)
-                self._held = None
 
 
 class Total:

@@ -8,7 +8,7 @@ from ...emulator import Machine, Pointer, Run
 from ...isa import ascendc as asc
 from .copies import copy_out, global_tensor
 from .host import Host
-from .rows import TILE_BYTES, Piece, Row, Total, with_block
+from .rows import TILE_BYTES, Piece, Rows, Total, with_block
 from .tiling import DOUBLE_BUFFERED, FLOAT, my_share
 
 
@@ -21,21 +21,22 @@ def softmax(rows: int, length: int, pitch: int, x: Pointer, out: Pointer) -> Non
     pipe.InitBuffer(work, TILE_BYTES)
     powers, maximum, total = work.Get(FLOAT), Total(pipe), Total(pipe)
 
-    for number in my_share(rows):
-        row = Row(x_queue, x_gm[number * pitch], length, pitch)
+    share = my_share(rows)
+    x_rows = Rows(x_queue, x_gm, share, length, pitch, sweeps=3)
+    for number in share:
         maximum.start(-math.inf)
-        for piece in row.sweep():
+        for piece in x_rows.sweep():
             maximum.raise_to_largest(piece.tile, piece.valid)
         largest = maximum.spread()
 
         total.start(0)
-        for piece in row.sweep():
+        for piece in x_rows.sweep():
             _exponentiate(powers, piece, largest)
             total.add(powers, piece.valid)
         divisor = total.spread()
 
-        for piece in row.sweep(last=True):
-            if not row.fits:  # Otherwise its powers are still there.
+        for piece in x_rows.sweep():
+            if not x_rows.fits:  # Otherwise its powers are still there.
                 _exponentiate(powers, piece, largest)
             out_tile = out_queue.AllocTensor(FLOAT)
             with_block(asc.Div, out_tile, powers, divisor, piece.count)
