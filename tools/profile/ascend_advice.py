@@ -140,6 +140,7 @@ class AscendAdviser(Adviser):
         waits = [each for each in timeline.groups if _waiting(each) and each.name != "Destroy"]
         stops = [each for each in waits if each.pipe not in QUEUED_PIPES]
         stops = stops if sum(each.times for each in stops) > 1 else []
+        hidden = min(gain, loading, 1 - loading)
         if worst := self._for_each_tile([each for each in stops if each.name.startswith("SyncAll")]):
             problem = f"SyncAll {at(worst)} empties the pipes each time, so {idle}"
             yield tip(gain, "synchronise-less", problem, "synchronise the cores less often", worst)
@@ -147,7 +148,7 @@ class AscendAdviser(Adviser):
             problem = f"PipeBarrier(PIPE_ALL) {at(worst)} makes the pipes take turns, so {idle}"
             remedy = "order them with queues or flags instead" + ", and double buffer" * bool(self._lone_buffers)
             yield tip(gain, "fewer-barriers", problem, remedy, worst)
-        elif (worst := self._for_each_tile(stops)) and (hidden := min(gain, loading, 1 - loading)) >= WORTH_SAYING:
+        elif (worst := self._for_each_tile(stops)) and hidden >= WORTH_SAYING and not self._copies_ahead_of(worst):
             problem = (
                 f"the scalar unit waits in {worst.name.partition('.')[0]} {at(worst)}, and cannot send the next copy"
             )
@@ -169,6 +170,19 @@ class AscendAdviser(Adviser):
         """The worst of some waits, if they hold up a good part of the tiles."""
         is_common = self._tiles > 1 and 2 * sum(each.times for each in waits) >= self._tiles
         return self.timeline.worst(_waiting, waits) if is_common else None
+
+    def _copies_ahead_of(self, stop: Group) -> bool:
+        """Whether the scalar unit mostly stops there with a load sent whose tile it has not used yet."""
+        unused, ahead = None, []
+        for event in reversed(self._latest):
+            places = {role: place[:2] for role, place in places_in(event).items()}
+            if event.pipe == LOAD and "src" in places:
+                unused = places.get("dst")
+            elif unused in places.values() and not event.name.endswith(("Que", "Tensor")):
+                unused = None
+            if event._operation is stop.operation:
+                ahead.append(unused is not None)
+        return 2 * sum(ahead) > len(ahead)
 
     def _waits_for_a_lone_buffer(self, wait: Group) -> bool:
         """Data passes from MTE2 to V to MTE3. A wait in the other direction is for a buffer to come free."""

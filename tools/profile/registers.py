@@ -6,7 +6,6 @@ from fractions import Fraction
 from .groups import Group, Timeline
 from .report import Registers
 
-REGISTERS = 32
 WIDENS, NARROWS = re.compile(r"vf?w(?!red)"), re.compile(r"vn(sr|clip|cvt)|vfncvt")
 _WHOLE_REGISTERS = re.compile(r"v[ls][1248]r(e\d+)?\.v")
 _ADDRESS_STEPS = 8  # A compiler works out a spill's address afresh, just before it.

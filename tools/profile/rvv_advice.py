@@ -6,13 +6,15 @@ from functools import cached_property
 from statistics import median_high
 
 from ...emulator.events import Operation
+from ...emulator.timing.rvv.allocation import REGISTERS
 from .adviser import SATURATED, Adviser, Tip, at, percent, tip
 from .groups import Group, Timeline, lane_use, totals
-from .registers import NARROWS, REGISTERS, WIDENS, is_compiled, lmul_of
+from .registers import NARROWS, WIDENS, is_compiled, lmul_of
 from .report import Advice, Registers
 
 _FEWEST_PASSES = 4
 _LONG_RUN = 1000
+_NOTABLE_WAIT = 0.05
 _SHORT_INSTRUCTION = 10  # Cycles. A longer one hides its own latency, and the loop around it.
 _REDUCTION = re.compile(r"vf?w?red")
 # Instructions that cost many times what a plain one does: their names, the kind of advice, and what to do.
@@ -23,6 +25,11 @@ _DEAR = (
     (r"v[ls](se\d|sseg|[ou]x)", "unit-stride", "lay the data out so that neighbouring lanes are neighbours in memory"),
 )
 
+_LIMITS = {
+    "vector": ("compute-bound", "do less arithmetic or use a narrower type"),
+    "memory": ("memory-bound", "move fewer bytes: fuse loops or use a narrower type"),
+}
+
 
 class RvvAdviser(Adviser):
     def __init__(self, timeline: Timeline, registers: Registers | None) -> None:
@@ -31,6 +38,10 @@ class RvvAdviser(Adviser):
         self._vlen = vlen if isinstance(vlen := timeline.run.options["vlen"], int) else 0
         self._vectors = [each for each in timeline.groups if each.pipe != "scalar"]
         self._idle = 1 - max(self.busy("vector"), self.busy("memory"))
+        # A pipe of two units looks half idle while work that only one of them can do queues for that one.
+        queued = [each for each in self._vectors if each.stalled("unit")]
+        self._queueing = timeline.share(lambda each: each.stalled("unit") + each.times, queued)
+        self._is_short_of_bandwidth = timeline.stalled("bandwidth") >= _NOTABLE_WAIT
 
     def tips(self) -> Iterator[Tip]:
         yield from self._memory()
@@ -45,19 +56,20 @@ class RvvAdviser(Adviser):
     def limit(self) -> Tip:
         timeline = self.timeline
         pipe = max(("vector", "memory"), key=self.busy)
-        own = [each for each in timeline.groups if each.pipe == pipe] or timeline.groups
+        long = [each for each in self._vectors if each.pipe == "vector" and each.account.busy > _SHORT_INSTRUCTION]
+        state = ""
         if self.busy(pipe) >= SATURATED:
-            worst = timeline.worst(lambda each: each.busy, own)
-            problem = f"the {pipe} pipe is busy for {percent(self.busy(pipe))} of the run, most of all {at(worst)}"
-            if pipe == "memory":
-                return tip(
-                    0,
-                    "memory-bound",
-                    problem,
-                    "to go faster, move fewer bytes: fuse loops or use a narrower type",
-                    worst,
-                )
-            return tip(0, "compute-bound", problem, "to go faster, do less arithmetic or use a narrower type", worst)
+            state = f"the {pipe} pipe is busy for {percent(self.busy(pipe))} of the run"
+        elif self._is_short_of_bandwidth and self._passes >= _FEWEST_PASSES:
+            pipe, state = "memory", "loads and stores take all the bandwidth that the cache has"
+        elif (share := timeline.share(_own_cycles, long)) >= SATURATED and self._passes >= _FEWEST_PASSES:
+            pipe, state = "vector", f"long vector instructions take {percent(share)} of the run"
+        elif self._queueing >= SATURATED:
+            state = f"instructions queue for a busy unit for {percent(self._queueing)} of the run"
+        if state:
+            own = [each for each in timeline.groups if each.pipe == pipe] or timeline.groups
+            worst, (kind, remedy) = timeline.worst(lambda each: each.busy, own), _LIMITS[pipe]
+            return tip(0, kind, f"{state}, most of all {at(worst)}", f"to go faster, {remedy}", worst)
         if self._passes >= _FEWEST_PASSES or timeline.total > _LONG_RUN:
             return self.mixed()
         problem = "no loop runs for long enough to settle, so the time goes on filling the pipes"
@@ -170,10 +182,7 @@ class RvvAdviser(Adviser):
                 remedy = "vectorise along a longer axis, or take several rows at once"
                 yield tip(gain, "longer-vectors", problem, remedy, self._hottest)
         if gathers := [each for each in self._vectors if each.name.startswith("vrgather") and lmul_of(each) > 1]:
-            share, worst = (
-                timeline.share(_own_cycles, gathers),
-                timeline.worst(_own_cycles, gathers),
-            )
+            share, worst = timeline.share(_own_cycles, gathers), timeline.worst(_own_cycles, gathers)
             problem = f"{worst.name} {at(worst)} takes {percent(share)} of the run, as each lane may read any other"
             if share > 0.5:
                 yield tip(share / 2, "lower-lmul", problem, "lower LMUL, if the indexes allow", worst)
@@ -195,9 +204,11 @@ class RvvAdviser(Adviser):
 
     def _idle_pipes(self) -> Iterator[Tip]:
         timeline, registers = self.timeline, self._registers
-        gain = self._idle - timeline.stalled("cache-miss")
+        gain = min(self._idle, 1 - self._queueing) - timeline.stalled("cache-miss")
         inner = [each for each in self._vectors if 2 * self._times_run(each) >= self._passes]
         pace = sum(each.cycles - each.delay for each in inner) / sum(each.times for each in inner)
+        if self._is_short_of_bandwidth:
+            return
         if gain < 0.2 or pace > _SHORT_INSTRUCTION or registers is None or registers.spill_cycles:
             return
         # What runs once for many strips, such as the last reduction, costs more at a higher LMUL.

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
 from ...emulator.text import printable
+from ...emulator.timing.rvv.allocation import REGISTERS
 from ..summary import machine_of, tally
 from .groups import place_of
-from .registers import REGISTERS
 from .report import Cores, Line, Profile, Registers, Roofline
 
 ROOM = 80
