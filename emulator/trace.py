@@ -3,8 +3,8 @@
 import marshal
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, repeat
+from functools import lru_cache, partial
+from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -72,19 +72,8 @@ class Recording:
         """The numbers of the events in one batch."""
         return range(self.firsts[index], self.firsts[index + 1] if index + 1 < len(self.firsts) else self.length)
 
-    def rows(self, index: int) -> Iterator[Row]:
-        """That of each event in one batch."""
-        turns, numbers, scopes, details = self.batches[index].open(self, index, True)
-        owners = chain.from_iterable(repeat((core, block), count) for core, block, count in turns)
-        for operation, site, start, end, account, scope, given in zip(*numbers.tolist(), scopes, details, strict=True):
-            if operation >= 0:
-                yield *next(owners), operation, site, scope, start, end, account, given
-                continue
-            for what, where, begins, ends, why, fixed in self.stretches[~operation]:
-                yield *next(owners), what, where, scope, start + begins, start + ends, why, fixed
-
     def all_rows(self) -> Iterator[Row]:
-        return chain.from_iterable(map(self.rows, range(len(self.batches))))
+        return chain.from_iterable(_Rows(self, index) for index in range(len(self.batches)))
 
     def numbers(self, index: int) -> np.ndarray:
         """The operation, site, start, end, account, core and block of each event in one batch, as seven arrays."""
@@ -136,12 +125,36 @@ class Recording:
         return self._columns
 
 
+class _Rows:
+    """That of each event in one batch. A stretch is unfolded only as far as it is asked for."""
+
+    def __init__(self, recording: Recording, index: int) -> None:
+        self._turns, numbers, scopes, details = recording.batches[index].open(recording, index, True)
+        self._stretches = recording.stretches
+        self._folded = list(zip(*numbers.tolist(), scopes, details, strict=True))
+        lengths = [1 if each >= 0 else len(self._stretches[~each]) for each in numbers[0].tolist()]
+        self._firsts = list(accumulate(lengths, initial=0))
+        self._turn_ends = list(accumulate(count for _, _, count in self._turns))
+
+    def __getitem__(self, offset: int) -> Row:
+        core, block, _ = self._turns[bisect_right(self._turn_ends, offset)]
+        row = bisect_right(self._firsts, offset) - 1
+        operation, site, start, end, account, scope, details = self._folded[row]
+        if operation < 0:
+            operation, site, begins, ends, account, details = self._stretches[~operation][offset - self._firsts[row]]
+            start, end = start + begins, start + ends
+        return core, block, operation, site, scope, start, end, account, details
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(self._firsts[-1]))
+
+
 class Trace(Sequence[Event]):
     """Every event of a run, in the order of execution."""
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._rows_of = lru_cache(16)(lambda batch: list(recording.rows(batch)))
+        self._rows_of = lru_cache(16)(partial(_Rows, recording))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Trace, (self._recording,)

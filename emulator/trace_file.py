@@ -42,9 +42,10 @@ from .trace import Recording, Step, Trace
 
 FORMAT = "lanescope-trace"
 VERSION = 1
-LARGEST_BATCH = 1 << 20
+LARGEST_BATCH = 1 << 22
 MOST_MEMORY = 2 << 30
 _LINES_AT_ONCE = 4096
+_STEP_BYTES = 400
 _COLUMN_BYTES = 32  # What `Recording.columns` takes for an event.
 
 
@@ -60,7 +61,7 @@ class _Header:
     findings: list[Finding]
     operations: list[Operation]
     sites: list[Site]
-    stretches: list[list[Any]]
+    stretches: int
     batches: list[int]
     lanes: bool
     journal: bool
@@ -71,6 +72,7 @@ class _Header:
 
     def __attrs_post_init__(self) -> None:
         _check_figures("cycles", self.cycles)
+        _check_figures("stretches", self.stretches)
         _check_figures("cores", self.cores - 1)
         if not all(0 < length <= LARGEST_BATCH for length in self.batches):
             raise ValueError(f"batches: each holds from 1 to {LARGEST_BATCH} events")
@@ -90,13 +92,13 @@ def _check_figures(key: str, *figures: float) -> None:
 def save(run: Run, path: str | os.PathLike[str]) -> None:
     recording = run.trace._recording
     summary = (run.kernel, run.chip, run.options, run.cycles, run.instructions, run.findings)
-    tables = recording.operations, recording.sites, [[list(step) for step in each] for each in recording.stretches]
+    tables = recording.operations, recording.sites, len(recording.stretches)
     spans = [recording.span(index) for index in range(len(recording.batches))]
     contents = [len(each) for each in spans], recording.has_lanes, recording.journal is not None
     costs = recording.accounts, recording.peaks, recording.cores, recording.gaps
     header = _Header(FORMAT, VERSION, *summary, *tables, *contents, *costs)
     with replacing(path) as file, Progress(lambda: f"writing {os.fspath(path)}") as progress:
-        file.write(compressed(unstructure(header)))
+        _write(file, [unstructure(header), *recording.stretches], progress)
         for index, (batch, span) in enumerate(zip(recording.batches, spans, strict=True)):
             is_spooled = isinstance(batch, Spooled)
             file.write(batch.data() if is_spooled else compressed(line_of(batch.open(recording, index, True))))
@@ -149,7 +151,10 @@ def _read(lines: Iterator[bytes]) -> Run:
     recording.operations, recording.sites = header.operations, header.sites
     recording.accounts, recording.peaks = header.accounts, header.peaks
     recording.cores, recording.gaps = header.cores, header.gaps
-    recording.stretches = [_read_stretch(number, steps, recording) for number, steps in enumerate(header.stretches)]
+    for _ in range(header.stretches):
+        recording.stretches.append(stretch := _read_stretch(line := _next(lines), recording))
+        recording.nbytes += len(line) + _STEP_BYTES * len(stretch)
+        _check_memory(recording.nbytes)
     spool = Spool()
     for index, length in enumerate(header.batches):
         if (line := next(lines, None)) is None:
@@ -173,7 +178,7 @@ def _read_journal(lines: Iterator[bytes], recording: Recording, header: _Header)
     _check_memory(recording.nbytes + _COLUMN_BYTES * recording.length)
     loader = Loader(recording, len(header.findings))
     store = loader.store
-    for number, line in enumerate(lines, 2 + len(header.batches) + header.lanes * recording.length):
+    for number, line in enumerate(lines, 2 + header.stretches + len(header.batches) + header.lanes * recording.length):
         try:
             loader.take(json.loads(line))
         except (ValueError, TypeError, LookupError):
@@ -207,24 +212,29 @@ def _read_header(line: bytes) -> _Header:
         raise ValueError(f"the trace's header is damaged: {error}") from None
 
 
-def _read_stretch(number: int, steps: list[Any], recording: Recording) -> tuple[Step, ...]:
+def _next(lines: Iterator[bytes]) -> bytes:
+    if (line := next(lines, None)) is None:
+        raise EOFError
+    return line
+
+
+def _read_stretch(line: bytes, recording: Recording) -> tuple[Step, ...]:
     limits = len(recording.operations), len(recording.sites), LARGEST_NUMBER, LARGEST_NUMBER, len(recording.accounts)
     try:
+        steps = json.loads(line)
         for *numbers, _ in steps:
             require(all(below(each, limit) for each, limit in zip(numbers, limits, strict=True)))
             require(not recording.accounts[numbers[4]].signal)
         require(bool(steps))
         return tuple(Step._make([*step[:5], read_details(kinds_of(recording, step[0]), step[5])]) for step in steps)
     except (ValueError, TypeError, LookupError):
-        raise ValueError(f"stretch {number} of the trace is damaged") from None
+        raise ValueError(f"stretch {len(recording.stretches)} of the trace is damaged") from None
 
 
 def _read_all_lanes(numbers: Iterable[int], lines: Iterator[bytes], nbytes: int) -> list[Lanes | None]:
     lanes: list[Lanes | None] = []
     for number in numbers:
-        if (line := next(lines, None)) is None:
-            raise ValueError("the trace is cut short")
-        _check_memory(nbytes := nbytes + len(line))
+        _check_memory(nbytes := nbytes + len(line := _next(lines)))
         try:
             lanes.append(None if (encoded := json.loads(line)) is None else _read_lanes(encoded))
         except (ValueError, TypeError, LookupError):

@@ -68,11 +68,11 @@ def test_stretches_of_compiled_code_unfold_as_if_each_instruction_had_run_alone(
     one_by_one = Machine("spacemit-x60", record="values").run(kernel, 1000)
     assert facts_of(Run.load(path)) == facts_of(one_by_one)
 
-    header, *batches = gzip.decompress(path.read_bytes()).splitlines()
+    header, stretch, *rest = gzip.decompress(path.read_bytes()).splitlines()
     for column, wrong in ((0, 999), (1, -1), (2, 0.5), (4, 999), (5, [None])):
-        damaged = json.loads(header)
-        damaged["stretches"][0][0][column] = wrong
-        path.write_bytes(gzip.compress(b"\n".join([json.dumps(damaged).encode(), *batches])))
+        damaged = json.loads(stretch)
+        damaged[0][column] = wrong
+        path.write_bytes(gzip.compress(b"\n".join([header, json.dumps(damaged).encode(), *rest])))
         with pytest.raises(ValueError, match="stretch 0 of the trace is damaged"):
             Run.load(path)
 

@@ -175,7 +175,7 @@ def first(lines, kind):
         (lambda lines: lines.insert(-1, ["import", "os"]), "line .* is damaged"),
         (lambda lines: first(lines, "space").__setitem__(2, 1 << 50), "line .* is damaged"),
         (lambda lines: first(lines, "write").__setitem__(5, [0, 1 << 30, 0, 1 << 30, 0]), "line .* is damaged"),
-        (lambda lines: lines[0].update(batches=[10**12]), "each holds from 1 to 1048576 events"),
+        (lambda lines: lines[0].update(batches=[10**12]), "each holds from 1 to 4194304 events"),
         (lambda lines: lines[0].update(journal=False), "but holds more"),
     ],
     ids=range(8),
