@@ -26,15 +26,16 @@ def writable(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:
     return buffer.bytes[offset : offset + size]
 
 
-def read_scalar(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:
-    """`read` for bytes that are handed to Python, which is a use of any that are undefined."""
-    data = read(buffer, offset, size, what)
+def check_scalar_read(buffer: Buffer, offset: int, size: int, what: str) -> Core | None:
+    """Before bytes are handed to Python, which is a use of any that are undefined. Gives the running core."""
+    if offset < 0 or offset + size > buffer.bytes.size:
+        check_range(buffer, offset, size, what, writing=False)
     core = _note_scalar(buffer, offset, size, writing=False)
     if core is not None and core.launch.marks.concern(buffer):
         for origin in core.launch.marks.read(buffer, offset + np.arange(size), core):
             element = offset // buffer.dtype.itemsize
             origin.report(core, f"{what} reads undefined data from element {element} of {buffer.describe()}")
-    return data
+    return core
 
 
 def writable_scalar(buffer: Buffer, offset: int, size: int, what: str) -> np.ndarray:

@@ -1,8 +1,10 @@
 """A core running one block: all that an instruction needs from the machine."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import CodeType, FrameType
 from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol, TypeVar
 
 import numpy as np
@@ -11,7 +13,7 @@ from .events import Lanes, Operation, Pending, Stretch
 from .findings import Finding, Halt, Related, UsageError
 from .journal.producer import Journal
 from .launch import STEP_OF_A_STRETCH, Launch
-from .sites import Site, is_at_debugger_prompt, user_frame
+from .sites import Site, is_at_debugger_prompt, is_machinery, user_frame
 
 # Events are timed and packed this many at a time. It is also a core's longest turn, so that one which polls
 # memory lets the others run.
@@ -72,6 +74,9 @@ class Core:
         self._suspend = suspend
         self._pending: list[Pending] = []
         self._last_site = 0
+        self._code: CodeType | None = None
+        self._sites_in_code: dict[int, int] = {}
+        self._sites_by_code = defaultdict[int, dict[int, int]](dict)
         self._issued = 0
         self._turn_ends = 0
         self.journal = launch.keeper and Journal(self, launch.keeper, _EXECUTE)
@@ -100,13 +105,22 @@ class Core:
 
     # Recording
 
-    def emit(self, operation: Operation, work: Any, details: tuple[Any, ...], lanes: Lanes | None = None) -> int:
+    def emit(
+        self,
+        operation: Operation,
+        work: Any,
+        details: tuple[Any, ...],
+        lanes: Lanes | None = None,
+        site: int | None = None,
+    ) -> int:
         """Record an instruction whose effects are complete, and give its number on this core.
 
         `work` goes to the timing model. `details` are plain Python values, one for each of the operation's fields.
-        Other cores may run before this returns.
+        `site` is from `site_number`, if the caller has it already. Other cores may run before this returns.
         """
-        if self.guest is not None:
+        if site is not None:
+            self._last_site = site
+        elif self.guest is not None:
             self._last_site = self.guest.site_number()
         elif (frame := user_frame(_EXECUTE)) is not None:
             self._last_site = self.launch.site_number(frame)
@@ -117,6 +131,17 @@ class Core:
         self._issued = number + 1
         if self.journal is not None:
             self.journal.follow_up()
+        if number >= self._turn_ends:
+            self.end_turn()
+        return number
+
+    def emit_from(self, frame: FrameType, operation: Operation, work: Any, details: tuple[Any, ...]) -> int:
+        """`emit` for a core with no journal, by a caller that knows which `frame` is likely to be the user's."""
+        if frame.f_code is not self._code or (site := self._sites_in_code.get(frame.f_lasti)) is None:
+            site = self.site_number_from(frame)
+        self._pending.append((operation, site, self.scope, work, details, None))
+        self._last_site, number = site, self._issued
+        self._issued = number + 1
         if number >= self._turn_ends:
             self.end_turn()
         return number
@@ -156,6 +181,16 @@ class Core:
             return self.guest.site_number()
         frame = user_frame(_EXECUTE)
         return self._last_site if frame is None else self.launch.site_number(frame)
+
+    def site_number_from(self, frame: FrameType) -> int:
+        """`site_number`, with no search if `frame` is the user's."""
+        code = frame.f_code
+        if is_machinery(code.co_filename):
+            return self.site_number()
+        self._code, self._sites_in_code = code, self._sites_by_code[id(code)]  # The launch keeps `code` alive.
+        if (site := self._sites_in_code.get(frame.f_lasti)) is None:
+            site = self._sites_in_code[frame.f_lasti] = self.launch.site_number(frame)
+        return site
 
     def site_and_caller(self) -> tuple[Site, Site | None]:
         """`site`, and the user's line that called its function, if one did."""
@@ -251,8 +286,7 @@ def current_state(kind: type[State], caller: str) -> State:
     return state
 
 
-def running_core() -> Core | None:
-    return _current.get()
+running_core: Callable[[], Core | None] = _current.get
 
 
 def fail(code: str, message: str, help: str = "") -> NoReturn:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from numpy.lib.array_utils import byte_bounds
 
 ALLOCATION_ALIGNMENT = 4096
@@ -16,6 +16,7 @@ class Buffer:
 
     Views of one array share an `allocation`, and `start` is this view's distance from its first byte.
     `slack` bytes past the end may be read. A pointer table also has `targets`, one for each 8 bytes.
+    `elements` is `bytes` seen as `dtype`.
     """
 
     name: str
@@ -26,6 +27,11 @@ class Buffer:
     slack: int = 0
     targets: list[Any] | None = None
     shape: tuple[int, ...] | None = None
+    elements: np.ndarray = field(init=False, repr=False)
+
+    @elements.default  # pyright: ignore[reportAttributeAccessIssue]
+    def _whole_elements(self) -> np.ndarray:
+        return self.bytes[: self.bytes.size - self.bytes.size % self.dtype.itemsize].view(self.dtype)
 
     @classmethod
     def of(cls, array: np.ndarray, name: str, slack: int = 0) -> "Buffer":
@@ -68,9 +74,9 @@ class AddressSpace:
         self._next, self._gap = (1 << 44, 1 << 36) if spacious else (1 << 32, ALLOCATION_ALIGNMENT)
 
     def of(self, buffer: Buffer) -> int:
-        key = id(buffer.allocation)
-        if key not in self._bases:
-            self._bases[key] = (self._next, buffer.allocation)  # Holding the array keeps its id from being reused.
+        if (known := self._bases.get(id(buffer.allocation))) is None:
+            # Holding the array keeps its id from being reused.
+            known = self._bases[id(buffer.allocation)] = (self._next, buffer.allocation)
             low, high = byte_bounds(buffer.allocation)
             self._next += ((high - low) // self._gap + 2) * self._gap
-        return self._bases[key][0] + buffer.start
+        return known[0] + buffer.start

@@ -18,6 +18,7 @@ from .text import lanes_text
 POINTER_BYTES = 8
 DEEPEST_TABLE = 8
 _PREVIEWED = 8
+_new = object.__new__
 _PASS_THE_LENGTH = "an array reaches the kernel as a pointer, so pass its length as an argument, as in C"
 HOW_TO_POINT = "make the array an argument of the run, or wrap it: pointer(array), from lanescope.emulator"
 
@@ -49,7 +50,10 @@ class Pointer:
         return Pointer(self._buffer, self._offset, element)
 
     def __add__(self, count: int) -> "Pointer":
-        return type(self)(self._buffer, self._offset_of(count), self.dtype)
+        moved, dtype = _new(type(self)), self.dtype  # Loops do this all the time, and __init__ is a third of it.
+        moved._buffer, moved.dtype = self._buffer, dtype
+        moved._offset = self._offset + (count if type(count) is int else _integer(count)) * dtype.itemsize
+        return moved
 
     __radd__ = __add__
 
@@ -74,20 +78,30 @@ class Pointer:
         return self._bytes_after(other) < 0 if isinstance(other, Pointer) else NotImplemented
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, str) and self.dtype.names:
-            return self[0][index]
-        if self.dtype.names:
-            return Struct(Pointer(self._buffer, self._offset_of(index), self.dtype))
+        buffer, dtype = self._buffer, self.dtype
+        if dtype.kind == "V" and (dtype.names or dtype.subdtype):
+            return self._member(index)
+        size = dtype.itemsize
+        offset = self._offset + (index if type(index) is int else _integer(index)) * size
+        core = access.check_scalar_read(buffer, offset, size, "a scalar load")
+        if dtype is buffer.dtype and not offset % size and not buffer.slack:
+            value = buffer.elements[offset // size]
+        else:
+            value = access.read(buffer, offset, size, "a scalar load").view(dtype)[0]
+        if dtype.kind in "iub":
+            return bool(value) if dtype.kind == "b" else int(value)
+        if core and core.journal:
+            core.journal.gave(value, core.journal.area(buffer, offset, size))
+        return value
+
+    def _member(self, index: Any) -> Any:
+        """`p[index]` of a pointer to structs or to arrays."""
         if self.dtype.subdtype:  # As in C, an array stands for a pointer to its first element.
             element, (_, *inner) = self.dtype.subdtype
             return Pointer(self._buffer, self._offset_of(index), np.dtype((element, tuple(inner))))
-        data = access.read_scalar(self._buffer, self._offset_of(index), self.dtype.itemsize, "a scalar load")
-        value = data.view(self.dtype)[0]
-        if self.dtype.kind in "iub":
-            return value.item()
-        if (core := running_core()) and core.journal:
-            core.journal.gave(value, core.journal.area(self._buffer, self._offset_of(index), data.size))
-        return value
+        if isinstance(index, str):
+            return self[0][index]
+        return Struct(Pointer(self._buffer, self._offset_of(index), self.dtype))
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if isinstance(index, str) and self.dtype.names:
@@ -179,7 +193,8 @@ class Struct:
     def copy(self) -> np.void:
         """What C's `t = p[i]` gives."""
         at = self._at
-        return access.read_scalar(at._buffer, at._offset, at.dtype.itemsize, "a scalar load").copy().view(at.dtype)[0]
+        access.check_scalar_read(at._buffer, at._offset, at.dtype.itemsize, "a scalar load")
+        return access.read(at._buffer, at._offset, at.dtype.itemsize, "a scalar load").copy().view(at.dtype)[0]
 
     def __repr__(self) -> str:
         return f"<struct at byte {self._at._offset} of {self._at._buffer.describe()}>"

@@ -24,7 +24,7 @@ class Site(NamedTuple):
     source: str
 
     @classmethod
-    def of(cls, frame: FrameType, line: int | None = None) -> "Site":
+    def of(cls, frame: FrameType, line: int = 0) -> "Site":
         file, line = frame.f_code.co_filename, line or frame.f_lineno or 0
         return cls(file, line, linecache.getline(file, line, frame.f_globals).strip())
 

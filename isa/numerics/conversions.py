@@ -1,5 +1,6 @@
 """Conversions between number formats, under any rounding."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,20 @@ def round_to_whole(values: Any, rounding: Rounding) -> np.ndarray:
 
 def fits(whole: np.ndarray, dtype: Any) -> np.ndarray:
     """Which whole-numbered doubles an integer type can hold."""
+    lowest, past_highest = _range_of(dtype)
+    return (whole >= lowest) & (whole < past_highest)
+
+
+def all_fit(whole: np.ndarray, dtype: Any) -> bool:
+    """`fits(...).all()` for at least one lane, only quicker. NumPy takes a NaN for both extremes."""
+    lowest, past_highest = _range_of(dtype)
+    return lowest <= whole.item(whole.argmin()) and whole.item(whole.argmax()) < past_highest
+
+
+@cache
+def _range_of(dtype: Any) -> tuple[float, float]:
     limits = np.iinfo(dtype)
-    return (whole >= float(limits.min)) & (whole < float(limits.max + 1))  # A double cannot hold the maximum itself.
+    return float(limits.min), float(limits.max + 1)  # A double cannot hold the maximum itself.
 
 
 def saturate(whole: np.ndarray, dtype: Any) -> np.ndarray:

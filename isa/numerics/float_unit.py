@@ -7,11 +7,12 @@ import numpy as np
 
 from . import exact
 from .accrued_flags import AccruedFlags, ExactOperation, evaluate
-from .conversions import fits, round_to_whole, saturate
+from .conversions import all_fit, fits, round_to_whole, saturate
 from .formats import format_of
 from .rounding import INEXACT, INVALID, Rounding, round_exact
 
-_DOUBLE_WIDTH = {2: np.dtype(np.float32), 4: np.dtype(np.float64)}
+_DOUBLE = np.dtype(np.float64)
+_DOUBLE_WIDTH = {2: np.dtype(np.float32), 4: _DOUBLE}
 
 
 class FloatUnit:
@@ -26,23 +27,23 @@ class FloatUnit:
         return FloatUnit(self.flags, rounding)
 
     def add(self, a: Any, b: Any) -> np.ndarray:
-        return self._apply(np.add, exact.add, a, b)
+        return self._apply(np.add, exact.add, (a, b))
 
     def subtract(self, a: Any, b: Any) -> np.ndarray:
-        return self._apply(np.subtract, exact.subtract, a, b)
+        return self._apply(np.subtract, exact.subtract, (a, b))
 
     def multiply(self, a: Any, b: Any) -> np.ndarray:
-        return self._apply(np.multiply, exact.multiply, a, b)
+        return self._apply(np.multiply, exact.multiply, (a, b))
 
     def divide(self, a: Any, b: Any) -> np.ndarray:
-        return self._apply(np.divide, exact.divide, a, b)
+        return self._apply(np.divide, exact.divide, (a, b))
 
     def square_root(self, a: Any) -> np.ndarray:
-        return self._apply(np.sqrt, exact.square_root, a)
+        return self._apply(np.sqrt, exact.square_root, (a,))
 
     def multiply_add(self, a: Any, b: Any, c: Any) -> np.ndarray:
         """a * b + c, rounded once."""
-        return self._apply(_nearest_multiply_add, exact.multiply_add, a, b, c)
+        return self._apply(_nearest_multiply_add, exact.multiply_add, (a, b, c))
 
     def sum_in_order(self, first: Any, values: np.ndarray) -> Any:
         """((first + values[0]) + values[1]) + ..., rounded at each step."""
@@ -62,11 +63,13 @@ class FloatUnit:
 
     def to_float(self, values: np.ndarray, dtype: np.dtype) -> np.ndarray:
         """Integers, or floats of another width, as `dtype`."""
-        return self._apply(lambda lanes: lanes.astype(dtype), exact.number, values, dtype=dtype)
+        return self._apply(lambda lanes: lanes.astype(dtype), exact.number, (values,), dtype)
 
     def to_integer(self, values: np.ndarray, dtype: np.dtype) -> np.ndarray:
         """Out-of-range values saturate, NaN becomes the maximum, and both are invalid rather than inexact."""
         whole = round_to_whole(values, self.rounding)
+        if self.flags.known & INEXACT and all_fit(whole, dtype):
+            return whole.astype(dtype)
         valid = fits(whole, dtype)
         if not self.flags.known & INEXACT and (valid & (whole != values)).any():
             self.flags.known |= INEXACT
@@ -83,6 +86,17 @@ class FloatUnit:
         """IEEE 754 maximumNumber: a NaN loses to any number, and +0 is above -0."""
         return self._extreme(a, b, np.maximum, np.greater, np.bitwise_and)
 
+    def extreme_of(self, values: np.ndarray, first: Any, is_largest: bool) -> Any:
+        """The `maximum` or `minimum` of `first` and all of `values`."""
+        best = values[values.argmax() if is_largest else values.argmin()]  # NumPy picks a NaN if there is one.
+        if best == best and first == first and (winner := max(best, first) if is_largest else min(best, first)):
+            return winner  # With no NaN, and no zero whose sign could matter.
+        values, winners = np.append(values, first), self.maximum if is_largest else self.minimum
+        while values.size > 1:
+            half = (values.size + 1) // 2  # A lane in the middle plays itself.
+            values = winners(values[:half], values[-half:])
+        return values[0]
+
     def equal(self, a: Any, b: Any) -> np.ndarray:
         """A quiet comparison: only a signalling NaN is invalid."""
         self._screen(a)
@@ -95,7 +109,9 @@ class FloatUnit:
             self.flags.known |= INVALID
         return compare(a, b)
 
-    def _apply(self, nearest: Any, unrounded: ExactOperation, *operands: Any, dtype: Any = None) -> np.ndarray:
+    def _apply(
+        self, nearest: Any, unrounded: ExactOperation, operands: tuple[Any, ...], dtype: Any = None
+    ) -> np.ndarray:
         if not self._to_nearest:
             result, flags = evaluate(unrounded, operands, dtype or operands[0].dtype, self.rounding)
             self.flags.known |= flags
@@ -140,9 +156,10 @@ def _nearest_multiply_add(a: Any, b: Any, c: Any) -> np.ndarray:
         if target.surely_ordinary(result) or not ((abs(result) <= target.smallest_normal) & (unrounded.low != 0)).any():
             return result
         return round_exact(unrounded, target, Rounding.NEAREST_EVEN)[0]
-    product = np.multiply(a, b, dtype=np.float64)
-    total = product + c
+    # Casting first is quicker than letting NumPy mix types, and a Python float quicker than its own scalar.
+    product = (a.astype(_DOUBLE) if a.ndim else float(a)) * (b.astype(_DOUBLE) if b.ndim else float(b))
+    total = product + (addend := c.astype(_DOUBLE))
     # Rounding twice can differ from rounding once only if the double lands on a tie, and a tie ends in zero bytes.
     if b"\0\0\0" in total.tobytes():
-        total = exact.sum_to_odd(product, c.astype(np.float64))
+        total = exact.sum_to_odd(product, addend)
     return total.astype(c.dtype)

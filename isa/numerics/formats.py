@@ -27,24 +27,25 @@ class FloatFormat:
         self._ordinary_tops = self._tops_with_exponent(2, 2 * self.bias)
 
     def _tops_with_exponent(self, lowest: int, highest: int) -> bytes:
-        """The top bytes which guarantee that the exponent field is in this range."""
+        """For each top byte: 0 if it guarantees that the exponent field is in this range, and otherwise 128."""
         below_top = 8 * self.size - 8
         return bytes(
-            top
-            for top in range(256)
+            0
             if (top & 0x7F) << below_top >> self.fraction_bits >= lowest
             and ((top & 0x7F) + 1 << below_top) - 1 >> self.fraction_bits <= highest
+            else 128
+            for top in range(256)
         )
 
     # These two screens look only at each lane's top byte, which for a short vector is several times quicker
     # than any NumPy reduction. They may say no when the answer is yes, never the reverse.
 
     def surely_finite(self, values: Any) -> bool:
-        return not values.tobytes()[self._top_bytes].translate(None, self._finite_tops)
+        return values.tobytes()[self._top_bytes].translate(self._finite_tops).isascii()
 
     def surely_ordinary(self, values: Any) -> bool:
         """Finite, and clear of the range where underflow happens."""
-        return not values.tobytes()[self._top_bytes].translate(None, self._ordinary_tops)
+        return values.tobytes()[self._top_bytes].translate(self._ordinary_tops).isascii()
 
     def bits(self, values: Any) -> Any:
         return values.view(self.unsigned)

@@ -60,7 +60,7 @@ def explicit_function(prototype: Prototype) -> Function:
     def function(*args: Any, **named: Any) -> Any:
         nonlocal call
         if call is None:  # Put off until now, because help() and editors fetch every name.
-            call = _intrinsic(prototype.name).call
+            call = _intrinsic(prototype.name).quick_call
         return call(Overloads(prototype.name, [prototype]).in_order(args, named) if named else args)
 
     function.__signature__ = _signature(tuple(name for name, _ in prototype.parameters))  # pyright: ignore
@@ -73,7 +73,7 @@ def overloaded_function(name: str, candidates: list[Prototype]) -> Function:
     def function(*args: Any, **named: Any) -> Any:
         if named:
             args = overloads().in_order(args, named)
-        return _intrinsic(overloads().choose(args).name).call(args)
+        return _intrinsic(overloads().choose(args).name).quick_call(args)
 
     return _described(function, name, {(each.stem, each.variant): each for each in reversed(candidates)}.values())
 

@@ -4,7 +4,7 @@ from functools import cache
 
 from ...emulator.memory import AddressSpace
 from ...emulator.timing.rvv.allocation import Group, Operands
-from ...emulator.timing.rvv.intrinsics import Call
+from ...emulator.timing.rvv.compilation import Call
 from ...emulator.timing.rvv.work import Demand
 from .prototypes import Prototype, rows_of
 from .recording import demand_of

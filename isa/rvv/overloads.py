@@ -50,7 +50,7 @@ class Overloads:
         self._lists = sorted({tuple(name for name, _ in each.parameters) for each in self._by_key.values()})
 
     def choose(self, args: tuple[Any, ...]) -> Prototype:
-        key = tuple(arg._type if type(arg) is Vector else _key_of_other(arg) for arg in args)
+        key = tuple([arg._type if type(arg) is Vector else None if type(arg) is int else _key_of(arg) for arg in args])
         return self._by_key.get(key) or self._refuse(args, key)
 
     def in_order(self, args: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
@@ -84,7 +84,7 @@ def _key_of_type(c_type: CType) -> VectorType | str | None:
     return c_type if isinstance(c_type, VectorType) else None
 
 
-def _key_of_other(arg: Any) -> str | None:
+def _key_of(arg: Any) -> str | None:
     return _element_names(arg.dtype) if isinstance(arg, Pointer | np.ndarray) else None
 
 

@@ -54,5 +54,8 @@ def write_back(
         lanes[..., length:] = previous[..., length:]
     if previous is not None and keeps_masked:
         lanes[..., :length] = previous[..., :length]
-    lanes[..., :length][..., slice(None) if active is None else active] = values
+    if active is None:
+        lanes[..., :length] = values
+    else:
+        lanes[..., :length][..., active] = values
     return lanes

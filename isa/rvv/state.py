@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from ..numerics.fixed_unit import FixedUnit
 from ..numerics.float_unit import FloatUnit
 from ..numerics.rounding import Rounding
 from .types import VectorType
+
+if TYPE_CHECKING:
+    from .step import Step
 
 VILL = 1 << 63
 
@@ -55,6 +59,7 @@ class VectorState(ArchitecturalState, FloatState):
         self.vstart = 0  # Nothing interrupts an instruction, so only compiled code that writes it changes it.
         self.fixed = FixedUnit()
         self.token = object()  # Marks this run's values without keeping the run alive.
+        self.steps: dict[object, Step] = {}  # For each intrinsic that may take its short path, the one that it reuses.
         self.recent_gathers = deque[tuple[np.ndarray, np.ndarray, Site]](maxlen=8)
         self.recent_sums = deque[tuple[bytes, list[Term]]](maxlen=16)
         self.scalar_accesses = core.launch.shared(ScalarAccesses)

@@ -32,7 +32,7 @@ class Step:
     in `clamped` the active lanes whose result did not fit.
     """
 
-    __slots__ = ("active", "clamped", "floats", "name", "state", "touched", "type", "vl")
+    __slots__ = ("active", "clamped", "dtype", "floats", "name", "state", "touched", "type", "vl", "vlmax")
 
     def __init__(
         self, name: str, state: VectorState, type: VectorType, vl: int, active: np.ndarray | None, floats: FloatUnit
@@ -40,19 +40,13 @@ class Step:
         self.name = name
         self.state = state
         self.type = type
+        self.dtype: np.dtype = type.element.dtype
+        self.vlmax: int = state.vlen // type.ratio
         self.vl = vl
         self.active = active
         self.floats = floats
         self.touched: Touched | None = None
         self.clamped: np.ndarray | None = None
-
-    @property
-    def dtype(self) -> np.dtype:
-        return self.type.element.dtype
-
-    @property
-    def vlmax(self) -> int:
-        return self.state.vlen // self.type.ratio
 
     def lane_numbers(self) -> np.ndarray:
         """The numbers of the active lanes."""
@@ -63,7 +57,7 @@ class Step:
 
     def extend(self, operand: Lanes) -> Lanes:
         """`operand` at the destination's width: by its own sign if it is an integer, exactly if it is a float."""
-        if operand.dtype == self.dtype:
+        if operand.dtype is self.dtype or operand.dtype == self.dtype:
             return operand
         return self.floats.widen(operand) if self.type.element.is_float else operand.astype(self.dtype)
 

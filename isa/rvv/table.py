@@ -76,7 +76,11 @@ class Instruction:
     def definition(self) -> Definition:
         """`compute`, taking a `Step` whether or not it wants one."""
         compute = self.compute
-        return compute if compute.__code__.co_varnames[0] == "step" else lambda _, *operands: compute(*operands)
+        return compute if self.takes_step else lambda _, *operands: compute(*operands)
+
+    @property
+    def takes_step(self) -> bool:
+        return self.compute.__code__.co_varnames[0] == "step"
 
     @property
     def moves_memory(self) -> bool:

@@ -11,9 +11,13 @@ from .collisions import check_collisions, note_gather
 from .step import Step, Touched
 from .types import PTRDIFF
 
+_new = tuple.__new__  # Twice as quick as a named tuple's own.
+
 
 def load(step: Step, base: Pointer | None, offsets: np.ndarray | None = None) -> np.ndarray:
     """`offsets` has each active lane's distance from `base` in bytes. Without it, lanes follow one another."""
+    if offsets is None and (elements := _plain_elements(step, base)) is not None:
+        return elements.copy()
     buffer, start = _locate(step, base, offsets)
     size = _segment_bytes(step)
     if offsets is None and step.active is None:
@@ -32,6 +36,10 @@ def load(step: Step, base: Pointer | None, offsets: np.ndarray | None = None) ->
 
 def store(step: Step, base: Pointer | None, values: np.ndarray, offsets: np.ndarray | None = None) -> None:
     """Lanes are written in order, so the last of several with one address stays."""
+    elements = _plain_elements(step, base) if offsets is None and values.dtype is step.dtype else None
+    if elements is not None and elements.flags.writeable:
+        elements[...] = values
+        return
     buffer, start = _locate(step, base, offsets)
     data = np.ascontiguousarray(values.T).view(np.uint8)
     if offsets is None and step.active is None:
@@ -48,6 +56,8 @@ def store(step: Step, base: Pointer | None, values: np.ndarray, offsets: np.ndar
 
 def lanes_before_fault(step: Step, base: Pointer | None) -> int:
     """How many lanes come before the first active one that lies outside the array. Lane 0 is left in, to fault."""
+    if _plain_elements(step, base) is not None:
+        return step.vl
     buffer, start = _locate(step, base, None)
     faulting = access.outside(buffer, _positions(step, start, None), _segment_bytes(step))
     return int(step.lane_numbers()[faulting.argmax()]) or 1 if faulting.any() else step.vl
@@ -63,6 +73,20 @@ def store_bytes(step: Step, base: Pointer | None, data: np.ndarray) -> None:
     buffer, start = _locate(step, base, None)
     step.touched = Touched(buffer, start, data.size)
     access.writable(buffer, start, data.size, step.name)[:] = data
+
+
+def _plain_elements(step: Step, base: Pointer | None) -> np.ndarray | None:
+    """A view of the lanes in memory if there is nothing to report or rearrange: unmasked, aligned and in bounds."""
+    if base is None or step.active is not None or step.type.fields > 1:
+        return None
+    buffer, start, width = base._buffer, base._offset, step.dtype.itemsize
+    size = step.vl * width
+    if not 0 <= start <= buffer.bytes.size - size or (start | buffer.start) % width:
+        return None
+    step.touched = _new(Touched, (buffer, start, size))
+    if buffer.dtype is step.dtype:
+        return buffer.elements[start // width : (start + size) // width]
+    return buffer.bytes[start : start + size].view(step.dtype)
 
 
 def _check_lanes(step: Step, buffer: Buffer, start: int, writing: bool) -> None:

@@ -17,7 +17,7 @@ from .undefined import MaskedOff, Tail, Undefined
 class Vector:
     """An immutable vector, mask or tuple of vectors. `np.asarray(value)` shows all its lanes."""
 
-    __slots__ = ("_event", "_lanes", "_run", "_type", "_undefined")
+    __slots__ = ("_event", "_lanes", "_run", "_type", "_undefined", "_value")
     __array_ufunc__ = None  # Otherwise `np.float32(2) * value` would quietly compute outside the machine.
 
     def __init__(
@@ -27,6 +27,7 @@ class Vector:
         self._lanes = lanes
         self._undefined = undefined
         self._event = event
+        self._value = event  # The event that filled its registers, which for a view such as vreinterpret is earlier.
         self._run = run
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:

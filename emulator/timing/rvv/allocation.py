@@ -4,9 +4,11 @@ Events are seen a batch at a time, so memory stays flat. A value that a whole ba
 live in it. A compiler would have saved such a value outside the loop, at next to no cost.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 from heapq import heappop, heappush
+from itertools import count, islice
 from typing import NamedTuple
 
 from attrs import frozen
@@ -51,83 +53,80 @@ class Upkeep(NamedTuple):
     writes: tuple[int, ...]
 
 
+class Home(NamedTuple):
+    """Where a live value is. A group has one register number, whatever its size, and 0 while it is spilled.
+
+    is_saved: whether memory has a copy. was_restored: whether it was, or took the place of one that was.
+    """
+
+    group: Group
+    register: int
+    is_saved: bool
+    was_restored: bool = False
+
+
 # The registers read and written, how many are live (saved ones too), and what must run first.
 Placed = tuple[tuple[int, ...], tuple[int, ...], int, tuple[Upkeep, ...]]
-# An intrinsic's operands, and the numbers of the events that made its sources.
-Use = tuple[Operands, list[int]]
 
 
-class Allocator:
-    """A group has one register number, whatever its size. Aligned groups always fit if their sizes add up to 32."""
+def admit(groups: dict[int, Group], holders: dict[int, int]) -> tuple[Home, ...]:
+    """Homes for the values that a batch inherits. `holders` has the value last put in each register.
 
-    def __init__(self) -> None:
-        self._first = 0
-        self._views: dict[int, int] = {}
-        self._holders: dict[int, int] = {}
-
-    def place(self, uses: list[Use]) -> list[Placed]:
-        first = self._first
-        self._first += len(uses)
-        if self._views or any(operands.is_view for operands, _ in uses):
-            uses = self._through_views(uses, first)
-        return _Batch(uses, first, self._holders).place()
-
-    def _through_views(self, uses: list[Use], first: int) -> list[Use]:
-        earlier, views = self._views, {}
-
-        def viewed(value: int) -> int:
-            if value in earlier:
-                views[value] = earlier[value]
-            return views.get(value, value)
-
-        direct = []
-        for number, (operands, sources) in enumerate(uses, first):
-            if operands.is_view:
-                views[number] = viewed(sources[0])
-            direct.append((operands, [] if operands.is_view else list(map(viewed, sources))))
-        self._views = views
-        return direct
+    Those needed soonest are taken to be in registers, and where they were left if that is known.
+    """
+    left_in = {value: register for register, value in holders.items() if value in groups}
+    taken = set(left_in.values())
+    free = (register for register in count(FIRST_V) if register not in taken)
+    homes, held = list[Home](), 0
+    for value, group in groups.items():
+        if held + group.size <= REGISTERS:
+            held += group.size
+            homes.append(Home(group, left_in.get(value) or next(free), is_saved=False))
+        else:
+            homes.append(Home(group, 0, is_saved=True))
+    return tuple(homes)
 
 
-class _Batch:
-    def __init__(self, uses: list[Use], first: int, holders: dict[int, int]) -> None:
-        """`holders` has the value last put in each register, and is kept up to date."""
-        self._uses, self._first, self._holders = uses, first, holders
-        self._last = {value: number for number, (_, sources) in enumerate(uses, first) for value in sources}
-        self._groups: dict[int, Group] = {}  # Of every live value.
-        self._registers: dict[int, int] = {}  # Of those that are not spilled.
-        self._saved: set[int] = set()
-        self._homeless: set[int] = set()  # Values that were restored, and those computed in their place.
-        self._free = list(range(FIRST_V, FIRST_V + 2 * REGISTERS + len(uses)))  # An undefined value has size 0.
-        self._held = self._spilled = 0
+def place(
+    operands: list[Operands], sources: Sequence[int], arrivals: tuple[Home, ...], departures: Sequence[int]
+) -> tuple[list[Placed], tuple[Home, ...], dict[int, int]]:
+    """Each call's registers, the homes of the departures, and the value last put in each register.
+
+    Values are numbered as in an `Excerpt`. Aligned groups always fit if their sizes add up to 32.
+    """
+    allocator = _Allocator(operands, sources, arrivals, departures)
+    return allocator.place(), tuple(map(allocator.home_of, departures)), allocator.holders
+
+
+class _Allocator:
+    def __init__(
+        self, operands: list[Operands], sources: Sequence[int], arrivals: tuple[Home, ...], departures: Sequence[int]
+    ) -> None:
+        remaining = iter(sources)
+        self._uses = [(each, [] if each.is_view else list(islice(remaining, len(each.sources)))) for each in operands]
+        self._departures = departures
+        self._last = {value: number for number, (_, used) in enumerate(self._uses) for value in used}
+        self._last |= dict.fromkeys(departures, len(operands))
+        homes = {~number: home for number, home in enumerate(arrivals)}
+        self._groups = {value: home.group for value, home in homes.items()}  # Of every live value.
+        self._registers = {value: home.register for value, home in homes.items() if home.register}
+        self._saved = {value for value, home in homes.items() if home.is_saved}
+        self._homeless = {value for value, home in homes.items() if home.was_restored}
+        self.holders: dict[int, int] = {}
+        taken, most = set(self._registers.values()), 2 * REGISTERS + len(arrivals) + len(operands)
+        self._free = [each for each in range(FIRST_V, FIRST_V + most) if each not in taken]  # A size may be 0.
+        self._held = sum(home.group.size for home in arrivals if home.register)
+        self._spilled = sum(home.group.size for home in arrivals if not home.register)
         self._upkeep: list[Upkeep] = []
-        self._uses_of: dict[int, list[int]] = {}
-        self._admit_earlier_values()
+        self._uses_of: dict[int, list[tuple[int, int]]] = {}
 
-    def _admit_earlier_values(self) -> None:
-        """Those needed soonest are taken to be in registers, and where they were left if that is known."""
-        earlier = {value for value in self._last if value < self._first}
-        left_in = {value: register for register, value in self._holders.items() if value in earlier}
-        self._free = [register for register in self._free if register not in left_in.values()]
-        for operands, sources in self._uses:
-            if len(self._groups) == len(earlier):
-                break
-            for value, group in zip(sources, operands.sources, strict=False):
-                if value in earlier and value not in self._groups:
-                    self._groups[value] = group
-                    if self._held + group.size <= REGISTERS:
-                        self._held += group.size
-                        self._registers[value] = left_in.pop(value, 0) or heappop(self._free)
-                    else:
-                        self._spilled += group.size
-                        self._saved.add(value)
-        for register in left_in.values():
-            heappush(self._free, register)
+    def home_of(self, value: int) -> Home:
+        return Home(self._groups[value], self._registers.get(value, 0), value in self._saved, value in self._homeless)
 
     def place(self) -> list[Placed]:
         placed: list[Placed] = []
-        last, groups, registers, free, holders = self._last, self._groups, self._registers, self._free, self._holders
-        for number, (operands, sources) in enumerate(self._uses, self._first):
+        last, groups, registers, free, holders = self._last, self._groups, self._registers, self._free, self.holders
+        for number, (operands, sources) in enumerate(self._uses):
             if self._spilled:
                 self._restore(sources, number)
             reads: tuple[int, ...] = ()
@@ -180,7 +179,7 @@ class _Batch:
                 group = self._groups[value]
                 self._make_room(self._held + group.size - REGISTERS, sources, number)
                 register = self._registers[value] = heappop(self._free)
-                self._holders[register] = value
+                self.holders[register] = value
                 self._homeless.add(value)
                 self._held += group.size
                 self._spilled -= group.size
@@ -204,11 +203,12 @@ class _Batch:
         self._spilled += freed
         return freed
 
-    def _next_use(self, value: int, after: int) -> int:
+    def _next_use(self, value: int, after: int) -> tuple[int, int]:
+        """The call, and the place among its sources."""
         if not self._uses_of:
             self._uses_of = defaultdict(list)
-            for number, (_, sources) in enumerate(self._uses, self._first):
-                for source in sources:
-                    self._uses_of[source].append(number)
+            for number, sources in enumerate([*(used for _, used in self._uses), self._departures]):
+                for position, source in enumerate(sources):
+                    self._uses_of[source].append((number, position))
         uses = self._uses_of[value]
-        return uses[bisect_right(uses, after)]
+        return uses[bisect_left(uses, (after + 1, 0))]

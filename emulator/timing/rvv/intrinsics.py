@@ -1,93 +1,41 @@
 """The clock of a Python RVV kernel, which has neither registers nor scalar instructions.
 
-Its calls are turned into the instructions that a compiler would make of them, and those are timed by the model of
-compiled code. All that is added here is an estimate:
-
-- A loop ends a pass when a call comes round again. That costs a count, a branch, and an addition for each address
-  that the pass used. A repeat with no memory access, vsetvl or scalar result in it is taken to be unrolled.
-- A change of vl, SEW or LMUL costs a vsetvli, and each `p[i]` a scalar load.
-- Values are given registers by `allocation`, which adds spills and copies.
+Its calls are cut into `excerpts`, given registers by `allocation` and made into instructions by `compilation`. Those
+are timed by the model of compiled code. Each step is remembered, so a loop that has settled repeats none of them.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from itertools import count
 from typing import Any
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-from ...events import Operation, Pending, Schedule, Stretch, Timed
+from ...events import Pending, Schedule, Timed
 from ..accounts import NO_ACCOUNT, Account
-from .allocation import REGISTERS, Allocator, Operands, Upkeep
+from .allocation import REGISTERS, Group, Home, admit, place
+from .compilation import Compiled, Loop, compile_excerpt
+from .excerpts import Excerpt, Occurrence, occurrences
 from .scoreboard import Scoreboard
-from .work import CONFIGURE, SET_TYPE, Demand, ScalarStep, ScalarWork, VectorWork
+from .work import VectorWork
 
-# The scalar registers of the imagined loop.
-_COUNT, _LENGTH, _RESULT, _TOTAL, _ADDRESS, _LOADED, _FIRST_POINTER = range(5, 12)
-_POINTERS = 16
-_SPILL_SLOT = 1 << 31  # Below every array.
-_LONGEST_STRETCH = 16
-_MOST_REMEMBERED = 10_000
+_MOST_REMEMBERED = 50_000  # Events.
 _WAITS = ("unit", "dependency")
 _new = tuple.__new__  # Twice as quick as a named tuple's own.
 
 
 @frozen(eq=False)
-class Call:
-    """One intrinsic. An event's work is (call, vl, the events that made its sources, memory, scalar accesses so far).
+class _Translation:
+    """What an excerpt comes to, after a given past.
 
-    demand: None if it is no instruction.
-    sew, ratio: the vtype that it needs, with 0 for a part that does not matter.
-    role: "configure", "to_scalar", "memory" or "compute".
+    homes: those of its departures. holders: the value that it last put in each register.
+    timings: from each state of the pipeline, the next state, the cycles until then, and the events' times from now.
     """
 
-    demand: Demand | None
-    operands: Operands
-    sew: int
-    ratio: int
-    role: str
-
-
-def _event(operation: Operation | Stretch, work: Any) -> Pending:
-    return operation, 0, "", work, (), None
-
-
-def _scalars(steps: Sequence[ScalarStep]) -> Pending:
-    return _event(Stretch(()), ScalarWork(tuple(steps)))
-
-
-def _alu(result: int, *sources: int) -> ScalarStep:
-    return ScalarStep("alu", sources, (result,))
-
-
-def _counting(counters: int) -> list[ScalarStep]:
-    """The first is the loop's own count, and the others are addresses."""
-    return [_alu(each, each, _LENGTH) for each in (_COUNT, *range(_FIRST_POINTER, _FIRST_POINTER + counters - 1))]
-
-
-@cache
-def _early_counting(counters: int) -> Pending:
-    return _scalars(_counting(counters))
-
-
-@cache
-def _end_of_pass(counters: int, counted: int, has_result: bool) -> Pending:
-    """A scalar result is used at the latest here."""
-    use = [_alu(_TOTAL, _TOTAL, _RESULT)] * has_result
-    return _scalars([*use, *_counting(counters)[counted:], ScalarStep("jump", (_COUNT,), ())])
-
-
-@cache
-def _loads(count: int) -> Pending:
-    return _scalars([ScalarStep("load", (), (_LOADED,))] * count)
-
-
-_SET_LENGTH, _ACCESS, _MOVE = Operation("vsetvli", "scalar"), Operation("spill", "memory"), Operation("vmv", "vector")
-_RETYPE = _event(_SET_LENGTH, VectorWork(SET_TYPE, 0, (), ()))
-_RECONFIGURE = _event(_SET_LENGTH, VectorWork(CONFIGURE, 0, (_LENGTH,), ()))
-_RECONFIGURE_BY_RESULT = _event(_SET_LENGTH, VectorWork(CONFIGURE, 0, (_RESULT,), ()))
-# A spill slot lies a multiple of vlenb into the frame: read vlenb, scale it, add sp, add the rest of the frame.
-_FIND_SLOT = _scalars([_alu(_ADDRESS), *[_alu(_ADDRESS, _ADDRESS)] * 3])
+    compiled: Compiled
+    homes: tuple[Home, ...]
+    holders: dict[int, int]
+    timings: dict[object, tuple[Any, int, list[Any]]] = Factory(dict)
 
 
 class IntrinsicCore:
@@ -95,27 +43,73 @@ class IntrinsicCore:
         self._compiled = compiled
         self.warm = compiled.warm
         self._vlen = vlen
-        self._allocator = Allocator()
         self._number = self._accesses = self._last_start = 0
-        self._vtype = (0, 0, 0)
-        self._last_ran: dict[int, int] = {}
-        self._pass_began, self._last_effect = 0, -1
-        self._addresses: set[int] = set()
-        self._counted, self._has_result = 0, False
+        self._loop = Loop()
+        self._addresses: list[int | None] = []
+        self._holders: dict[int, int] = {}
+        self._translations: dict[tuple[object, ...], _Translation] = {}
         self._accounts: dict[tuple[int, ...], tuple[Account, object]] = {}
+        self._remembered = 0
 
     @property
     def finish_time(self) -> int:
         return self._compiled.finish_time
 
     def advance(self, events: list[Pending]) -> list[Timed]:
-        code, marks = self._compile(events)
-        timed: Any = self._compiled.advance(code)
+        if self._remembered + len(self._accounts) > _MOST_REMEMBERED:
+            self._translations, self._accounts, self._remembered = {}, {}, 0
+        found = occurrences(events, self._number, self._accesses)
+        self._number, self._accesses = self._number + len(events), events[-1][3][-1]
+        homes = admit(_groups_of(found[0].arrivals, events), self._holders)
+        times: list[Timed] = []
+        for occurrence in found:
+            translation = self._translate(occurrence, homes)
+            homes = translation.homes
+            for register, value in translation.holders.items():
+                self._holders[register] = occurrence.first + value if value >= 0 else occurrence.arrivals[~value]
+            times += self._time(translation, occurrence)
+            self._last_start = times[-1][0]
+        return times
+
+    def _translate(self, occurrence: Occurrence, homes: tuple[Home, ...]) -> _Translation:
+        addresses = self._addresses + [span and span[0] for span in occurrence.memory]
+        # Each address is named for the place where it first occurs.
+        starts = tuple(map(dict[int | None, int | None]({None: None}).setdefault, addresses, count()))
+        key = (occurrence.excerpt, homes, self._loop, starts)
+        if (known := self._translations.get(key)) is None:
+            known = self._translations[key] = self._work_out(occurrence.excerpt, homes, starts)
+        self._loop, self._addresses = known.compiled.loop, [addresses[at] for at in known.compiled.addresses]
+        return known
+
+    def _work_out(self, excerpt: Excerpt, homes: tuple[Home, ...], starts: Sequence[int | None]) -> _Translation:
+        self._remembered += len(excerpt.calls)
+        operands = [call.operands for call in excerpt.calls]
+        placings, homes, holders = place(operands, excerpt.sources, homes, excerpt.departures)
+        return _Translation(compile_excerpt(excerpt, placings, self._loop, starts, self._vlen), homes, holders)
+
+    def _time(self, translation: _Translation, occurrence: Occurrence) -> list[Timed]:
+        board, (code, marks, _, _) = self._compiled, translation.compiled
+        if board.heeds_addresses:
+            code = code.copy()
+            for (_, _, own, _), span in zip(marks, occurrence.memory, strict=True):
+                if span and own is not None:
+                    operation, _, _, work, _, _ = code[own]
+                    code[own] = (operation, 0, "", _new(VectorWork, (*work[:4], span)), (), None)
+            return self._times_of_calls(translation.compiled, board.advance(code))
+        now, state = board.position
+        key = (state, self._last_start - now)
+        if (known := translation.timings.get(key)) is None:
+            self._remembered += len(marks)
+            times: Any = self._times_of_calls(translation.compiled, board.advance(code))
+            later, state = board.position
+            known = translation.timings[key] = (state, later - now, [(a - now, b - now, c) for a, b, c in times])
+        board.position = now + known[1], known[0]
+        return [(now + start, now + end, account) for start, end, account in known[2]]
+
+    def _times_of_calls(self, compiled: Compiled, timed: Any) -> list[Timed]:
         times: list[Timed] = []
         accounts, start = self._accounts, self._last_start
-        if len(accounts) > _MOST_REMEMBERED:
-            accounts.clear()
-        for first, spills_from, own, live in marks:
+        for first, spills_from, own, live in compiled.marks:
             if own is None:
                 times.append((start, start, NO_ACCOUNT))
                 continue
@@ -132,74 +126,21 @@ class IntrinsicCore:
                 whole = _with_added(account, live, timed[first:spills_from], timed[spills_from:own])
                 known = accounts[key] = (whole, timed[first : own + 1])
             times.append((start, end, known[0]))
-        self._last_start = start
         return times
 
-    def _compile(self, events: list[Pending]) -> tuple[list[Pending], list[tuple[int, int, int | None, int]]]:
-        """The instructions; and for each event, where its loop work, its spills and itself begin, and what is live."""
-        code: list[Pending] = []
-        marks: list[tuple[int, int, int | None, int]] = []
-        placings = self._allocator.place([(event[3][0].operands, event[3][2]) for event in events])
-        last_ran, addresses, number = self._last_ran, self._addresses, self._number
-        vl_now, sew_now, ratio_now = self._vtype
-        for (operation, site, _, work, _, _), (reads, writes, live, upkeep) in zip(events, placings, strict=True):
-            call, vl, _, memory, accesses = work
-            number += 1
-            if call.demand is None and not upkeep:
-                marks.append((0, 0, None, live))
-                continue
-            first, role = len(code), call.role
-            ran = last_ran.get(site, -1)
-            if self._pass_began <= ran <= self._last_effect:
-                code.append(_end_of_pass(len(addresses) + 1, self._counted, self._has_result))
-                self._pass_began, self._counted, self._has_result = number, 0, False
-                addresses.clear()
-            elif role == "compute" and addresses and not self._counted and ran >= 0:
-                # Compilers do the counting while the loads are on their way.
-                self._counted = len(addresses) + 1
-                code.append(_early_counting(self._counted))
-            last_ran[site] = number
-            if accesses != self._accesses:
-                stretches, rest = divmod(accesses - self._accesses, _LONGEST_STRETCH)
-                code += [_loads(_LONGEST_STRETCH)] * stretches + [_loads(rest)] * (rest > 0)
-                self._accesses = accesses
-                if _LOADED not in addresses:  # Loads are hoisted together, so only the first of a pass is waited for.
-                    addresses.add(_LOADED)
-                    reads += (_LOADED,)
-            if role == "configure":
-                # The compiler picks whichever SEW suits the next instruction.
-                vl_now, sew_now, ratio_now, reads, writes = vl, 0, call.ratio, (_COUNT,), (_LENGTH,)
-            elif call.ratio and (vl != vl_now or call.ratio != ratio_now or (sew_now and call.sew not in (0, sew_now))):
-                keeps_vl = vl == 1 or (vl, call.ratio) == (vl_now, ratio_now)  # Or has it as a constant.
-                by_result = self._has_result and vl != vl_now
-                code.append(_RETYPE if keeps_vl else _RECONFIGURE_BY_RESULT if by_result else _RECONFIGURE)
-                vl_now, sew_now, ratio_now = vl, call.sew, call.ratio
-            elif call.sew:
-                sew_now = call.sew
-            if role != "compute":
-                self._last_effect = number
-                if role == "to_scalar":
-                    self._has_result, writes = True, (_RESULT,)
-                elif memory and len(addresses) < _POINTERS:
-                    addresses.add(memory[0])
-            spills_from = len(code)
-            for each in upkeep:
-                code += self._instructions_for(each)
-                spills_from += each.kind == "copy" and spills_from == len(code) - 1
-            if call.demand is None:
-                marks.append((0, 0, None, live))
-                continue
-            marks.append((first, spills_from, len(code), live))
-            code.append((operation, 0, "", _new(VectorWork, (call.demand, vl, reads, writes, memory)), (), None))
-        self._number, self._vtype = number, (vl_now, sew_now, ratio_now)
-        return code, marks
 
-    def _instructions_for(self, upkeep: Upkeep) -> list[Pending]:
-        size = self._vlen // upkeep.demand.ratio
-        work = VectorWork(upkeep.demand, size, upkeep.reads, upkeep.writes)
-        if upkeep.kind == "copy":
-            return [_event(_MOVE, work)]
-        return [_FIND_SLOT, _event(_ACCESS, work._replace(memory=(_SPILL_SLOT, _SPILL_SLOT + size)))]
+def _groups_of(values: list[int], events: list[Pending]) -> dict[int, Group]:
+    """The registers that each value takes, as its first use shows."""
+    wanted, groups = set(values), dict[int, Group]()
+    for event in events:
+        if len(groups) == len(wanted):
+            break
+        call, _, sources, _, _ = event[3]
+        if not wanted.isdisjoint(sources):
+            for value, group in zip(sources, call.operands.sources, strict=True):
+                if value in wanted:
+                    groups.setdefault(value, group)
+    return groups
 
 
 def _with_added(account: Account, live: int, loop: Sequence[Timed], spills: Sequence[Timed]) -> Account:

@@ -120,8 +120,9 @@ class _Elements(Appearance, NoOperators):
         is_ordered = isinstance(self._home, Allocation) and op.state.core.launch.options.auto_sync
         after = self._home.last_pipe if is_ordered else SCALAR
         op.state.order.await_stores(SCALAR, op.state.order.stores_over(after))
-        is_global = isinstance(self._home, Buffer)
-        address = op.state.core.launch.addresses.of(self._home) + self._offset + offset if is_global else None
+        address = None
+        if isinstance(self._home, Buffer):
+            address = op.state.core.launch.addresses.of(self._home) + self._offset + offset
         region = Region("the tensor", self, size, offset, alignment=size, is_cached=True)
         return op, region, ScalarAccess(after, address)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
-from operator import setitem
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +44,7 @@ class Destination:
         """For writing many unmasked results of this length. It leaves the marks alone."""
         group = self.group
         if not group.type.is_mask and (self.keeps_tail or length == step.vlmax):
-            return partial(setitem, group.whole_lanes()[..., :length], ...)
+            return partial(group.whole_lanes()[..., :length].__setitem__, ...)
         if step.state.core.launch.options.agnostic != "ones":
             return partial(self._write_lanes, step)
         lanes = step.state.agnostic_lanes(step.type)

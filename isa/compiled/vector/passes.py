@@ -55,7 +55,7 @@ class Passes:
             core.emit_stretch(stretch, work)
             return
         for part in known.parts:
-            if type(part) is Report:
+            if isinstance(part, Report):
                 unit.emit(part)
             else:
                 core.emit_stretch(*part)

@@ -98,8 +98,8 @@ def count_set(step: Step, vs2: Lanes) -> int:
 @define("vfirst", MASKS, form("m", always(LONG), "{base}", vs2=same), **TO_SCALAR)
 def find_first(step: Step, vs2: Lanes) -> int:
     """Give the lane number of the first set bit, or -1 if there is none."""
-    found = step.lane_numbers()[step.active_part(vs2)]
-    return int(found[0]) if found.size else -1
+    bits = vs2[: step.vl] if step.active is None else vs2[: step.vl] & step.active
+    return int(first) if step.vl and bits[first := bits.argmax()] else -1
 
 
 @define("vmsbf", MASKS, SCAN, policies=MASK_RESULT, flow=Flow.RUNNING)

@@ -1,7 +1,5 @@
 """Reductions. Each folds the active lanes of vs2 into lane 0 of vs1, and writes lane 0 of the result."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..flow import Flow
@@ -84,17 +82,10 @@ def unordered_sum(step: Step, vs2: Lanes, first: Lanes) -> Lanes:
 @define("vfredmax", FLOATS, VS, cost="float_reduce")
 def float_maximum(step: Step, vs2: Lanes, first: Lanes) -> Lanes:
     """Find the largest of the active lanes and lane 0 of vs1. A NaN loses to any number."""
-    return _tournament(step.floats.maximum, np.append(vs2, first))
+    return step.floats.extreme_of(vs2, first, is_largest=True)
 
 
 @define("vfredmin", FLOATS, VS, cost="float_reduce")
 def float_minimum(step: Step, vs2: Lanes, first: Lanes) -> Lanes:
     """Find the smallest of the active lanes and lane 0 of vs1. A NaN loses to any number."""
-    return _tournament(step.floats.minimum, np.append(vs2, first))
-
-
-def _tournament(winners: Callable[[Lanes, Lanes], Lanes], values: Lanes) -> Lanes:
-    while values.size > 1:
-        half = (values.size + 1) // 2  # A lane in the middle plays itself.
-        values = winners(values[:half], values[-half:])
-    return values[0]
+    return step.floats.extreme_of(vs2, first, is_largest=False)
