@@ -108,3 +108,41 @@ def test_a_program_asks_for_sizes_and_tilings(tmp_path, capsys):
     (tmp_path / "sizes.asc").write_text(PROGRAM)
     Machine("ascend910b").run(build(tmp_path / "sizes.asc").main())
     assert capsys.readouterr().out == "1 6 32 3 32 0.0333 512\n"
+
+
+SAVING = r"""
+#include "kernel_operator.h"
+#include "tiling/tiling_api.h"
+
+BEGIN_TILING_DATA_DEF(Inner)
+TILING_DATA_FIELD_DEF_ARR(uint16_t, 3, sides);
+END_TILING_DATA_DEF;
+BEGIN_TILING_DATA_DEF(Outer)
+TILING_DATA_FIELD_DEF(uint8_t, mode);
+TILING_DATA_FIELD_DEF_STRUCT(Inner, inner);
+TILING_DATA_FIELD_DEF(uint32_t, count);
+TILING_DATA_FIELD_DEF_STRUCT(TopkTiling, plan);
+TILING_DATA_FIELD_DEF(bool, last);
+END_TILING_DATA_DEF;
+
+struct Plain { uint8_t mode; alignas(8) uint16_t sides[3]; uint32_t count; alignas(8) TopkTiling plan; bool last; };
+
+int main() {
+    Outer tiling;
+    uint16_t sides[] = {2, 3, 4};
+    tiling.set_mode(1), tiling.inner.set_sides(sides), tiling.set_count(5), tiling.set_last(true);
+    tiling.plan.set_allDataSize(6);
+    Plain seen;
+    tiling.SaveToBuffer(&seen, sizeof seen);
+    printf("%d %d %u %d %d, ", seen.mode, seen.sides[2], seen.count, seen.plan.allDataSize, seen.last);
+    printf("%d %d\n", tiling.GetDataSize() == sizeof seen, sizeof tiling > sizeof seen);
+}
+"""
+READING = "__global__ __aicore__ void read(GM_ADDR tiling) { GET_TILING_DATA(data, tiling); }"
+
+
+@pytest.mark.parametrize(("kernel", "is_larger"), [("", 1), (READING, 0)])
+def test_the_hosts_class_saves_its_fields_alone(kernel, is_larger, tmp_path, capsys):
+    (tmp_path / "saving.asc").write_text(SAVING + kernel)
+    Machine("ascend910b").run(build(tmp_path / "saving.asc").main())
+    assert capsys.readouterr().out == f"1 4 5 6 1, 1 {is_larger}\n"

@@ -50,6 +50,8 @@ class OperatorProject:
         macros["LANESCOPE_HAS_OWN_TASK_TYPE"] = f"({' || '.join(own_types) or 'false'})"
         if runs_only_under_key_tests(code):
             macros["LANESCOPE_LIST_KEY_TESTS"] = 1
+        if "SaveToBuffer" in code and not re.search(r"\b(GET|COPY)_TILING_", code):
+            macros["LANESCOPE_TILING_IS_THE_HOSTS"] = 1
         if header := tiling_header(self.tiling, code):
             macros["LANESCOPE_TILING_HEADER"] = f'"{stored_text(header)}"'
         return [f"-D{name}={value}" for name, value in macros.items() if name not in given]
