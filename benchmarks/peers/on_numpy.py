@@ -6,6 +6,8 @@ A load is a copy, as a register is. A fused multiply-add goes through doubles. A
 import numpy as np
 from workloads import BLOCK, DEPTH, FACTOR, HIGH, LN2_HIGH, LN2_LOW, LOG2_E, LOW, NINTH, TERMS, WIDTH, taps
 
+SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
+
 
 def avgpool(rows, n, x, w, out, vl):
     others, to = taps(n)[1:], 0
@@ -22,8 +24,8 @@ def avgpool(rows, n, x, w, out, vl):
 
 def saxpy(rows, n, x, w, out, vl):
     for at in range(0, n, vl):
-        product = np.multiply(FACTOR, x[at : at + vl].copy(), dtype=np.float64)
-        out[at : at + vl] = (product + w[at : at + vl].copy()).astype(np.float32)
+        product = x[at : at + vl].copy().astype(DOUBLE) * float(FACTOR)
+        out[at : at + vl] = (product + w[at : at + vl].copy().astype(DOUBLE)).astype(SINGLE)
 
 
 def softmax(rows, n, x, w, out, vl):
@@ -34,9 +36,9 @@ def softmax(rows, n, x, w, out, vl):
         for at in strips:
             r = x[at : at + vl].copy() - peak
             k = np.rint(r * LOG2_E).astype(np.int32)
-            whole = k.astype(np.float32)
-            r = (r - np.multiply(LN2_HIGH, whole, dtype=np.float64)).astype(np.float32)
-            r = (r - np.multiply(LN2_LOW, whole, dtype=np.float64)).astype(np.float32)
+            whole = k.astype(SINGLE)
+            r = (r.astype(DOUBLE) - whole.astype(DOUBLE) * float(LN2_HIGH)).astype(SINGLE)
+            r = (r.astype(DOUBLE) - whole.astype(DOUBLE) * float(LN2_LOW)).astype(SINGLE)
             series = TERMS[0]
             for term in TERMS[1:]:
                 series = series * r + term
@@ -54,8 +56,8 @@ def sgemm(rows, n, x, w, out, vl):
                 at = k * n + column
                 b = w[at : at + vl].copy()
                 for row in range(BLOCK):
-                    product = np.multiply(x[(top + row) * DEPTH + k], b, dtype=np.float64)
-                    sums[row] = (product + sums[row]).astype(np.float32)
+                    product = b.astype(DOUBLE) * float(x[(top + row) * DEPTH + k])
+                    sums[row] = (product + sums[row].astype(DOUBLE)).astype(SINGLE)
             for row in range(BLOCK):
                 at = (top + row) * n + column
                 out[at : at + vl] = sums[row]
