@@ -67,6 +67,13 @@ def test_errors_and_warnings_are_the_compilers_own(compile_c, capsys):
     assert "warning: unused variable 'unused'" in capsys.readouterr().err
 
 
+def test_a_first_build_above_the_installed_compiler_serves_other_folders_too(source_file, tmp_path, monkeypatch):
+    monkeypatch.setenv("LANESCOPE_CACHE", str(tmp_path))
+    for number, folder in enumerate((sys.prefix, tmp_path)):
+        monkeypatch.chdir(folder)
+        assert result(build(source_file(f"#include <limits.h>\n#include <math.h>\n{ONE} // {number}"))) == 1
+
+
 def test_a_compiler_that_cannot_serve_is_named(source_file):
     with pytest.raises(BuildError, match="cannot find the compiler no-such-cc"):
         build(source_file(ONE), compiler="no-such-cc")

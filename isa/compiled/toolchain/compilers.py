@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -52,6 +53,7 @@ def find_compiler(name: str | None, flags: Sequence[str]) -> Compiler:
     path = shutil.which(name)
     if path is None:
         raise BuildError(f"cannot find the compiler {name}")
+    path = os.path.abspath(path)
     if "clang" not in _ask((path, "--version")):
         if not (machine := _ask((path, "-dumpmachine")).strip()).startswith("riscv"):
             raise BuildError(f"{name} compiles for {machine}; name a clang, or a gcc such as riscv64-linux-gnu-gcc")
@@ -61,11 +63,14 @@ def find_compiler(name: str | None, flags: Sequence[str]) -> Compiler:
     return _with_zig_libraries((path,), (_architecture((path, f"--target={_TARGET}")),))
 
 
-def run_tool(command: Sequence[str], failure: str, slow: str = "", source: str = "") -> str:
-    """What a program wrote. If it fails, that follows `failure` in a `BuildError`. `slow` explains a long wait."""
+def run_tool(command: Sequence[str], failure: str, slow: str = "", source: str = "", folder: str | None = None) -> str:
+    """What a program wrote. If it fails, that follows `failure` in a `BuildError`. `slow` explains a long wait.
+
+    ziglang spells its own files relative to any working `folder` above them, in its answers and in its cache's keys.
+    """
     pipe = subprocess.PIPE
     with (
-        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as tool,
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, cwd=folder) as tool,
         ThreadPoolExecutor(1) as listener,
         Progress(lambda: "building") as progress,
     ):
@@ -95,9 +100,10 @@ def _identity(program: str) -> tuple[object, ...]:
 
 def _ask(command: tuple[str, ...]) -> str:
     def answer() -> Product:
-        return Product(b"", run_tool(command, f"{shlex.join(command)} failed"), {})
+        with tempfile.TemporaryDirectory() as folder:
+            return Product(b"", run_tool(command, f"{shlex.join(command)} failed", folder=folder), {})
 
-    return cached((_identity(command[0]), command), answer).messages
+    return cached(("answer", _identity(command[0]), command), answer).messages
 
 
 def _architecture(start: tuple[str, ...]) -> str:

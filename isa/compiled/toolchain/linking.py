@@ -86,5 +86,7 @@ def _run_linker(command: Sequence[str], objects: list[bytes], flags: Sequence[st
         for path, data in zip(paths, objects, strict=True):
             path.write_bytes(data)
         output = Path(folder, "program")
-        messages = run_tool([*command, *map(str, paths), *flags, "-o", str(output)], "cannot link the program:", slow)
+        words = [*command, *map(str, paths), *flags, "-o", str(output)]
+        may_name_files = any(not flag.startswith(("-l", "-nostartfiles")) for flag in flags)
+        messages = run_tool(words, "cannot link the program:", slow, folder=None if may_name_files else folder)
         return Product(output.read_bytes(), messages, {})
