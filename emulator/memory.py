@@ -1,5 +1,6 @@
 """Global memory: the user's own arrays, seen as bytes."""
 
+import weakref
 from typing import Any
 
 import numpy as np
@@ -70,13 +71,14 @@ class AddressSpace:
     """
 
     def __init__(self, spacious: bool = False) -> None:
-        self._bases: dict[int, tuple[int, np.ndarray]] = {}
+        self._bases: dict[int, tuple[int, weakref.ref]] = {}
         self._next, self._gap = (1 << 44, 1 << 36) if spacious else (1 << 32, ALLOCATION_ALIGNMENT)
 
     def of(self, buffer: Buffer) -> int:
         if (known := self._bases.get(id(buffer.allocation))) is None:
-            # Holding the array keeps its id from being reused.
-            known = self._bases[id(buffer.allocation)] = (self._next, buffer.allocation)
+            # Held weakly: a kernel's scratch array that lived on would count as one of its results.
+            bases, key = self._bases, id(buffer.allocation)
+            known = bases[key] = (self._next, weakref.ref(buffer.allocation, lambda _: bases.pop(key, None)))
             low, high = byte_bounds(buffer.allocation)
             self._next += ((high - low) // self._gap + 2) * self._gap
         return known[0] + buffer.start

@@ -121,18 +121,21 @@ class _Writer:
         lines += [f"step.floats = intrinsic.set_rounding(state, {self._values[-2]})"] if prototype.rounding else []
         lines += ["step.floats = state.floats"] * (not prototype.rounding)
         lines += ["step.active = value0[:vl]"] * prototype.policy.masked
-        lines += ["step.touched = None"] * bool(self._pointers)
         operands = self._values[self._intrinsic.operands]
         direct = f"bare({', '.join(['step'] * self._instruction.takes_step + operands)})"
         shaped = f"shape(compute, step, [{', '.join(operands)}])"
         if shape is on_active_lanes and not prototype.policy.masked:
-            return [*lines, f"result = {direct} if vl == vlmax else {shaped}"]
-        return [*lines, f"result = {direct if shape is as_given else shaped}"]
+            lines += [f"result = {direct} if vl == vlmax else {shaped}"]
+        else:
+            lines += [f"result = {direct if shape is as_given else shaped}"]
+        if self._pointers:  # The step is used again, and must not keep an array alive.
+            lines += ["span, step.touched = step.touched and span_of(step.touched, core.launch.addresses), None"]
+        return lines
 
     def _emitting(self) -> list[str]:
         intrinsic, result = self._intrinsic, self._prototype.result
         sources = "" if intrinsic.is_view else "".join(f"arg{at}._value, " for at in self._vectors)
-        memory = "step.touched and span_of(step.touched, core.launch.addresses)" if self._pointers else "None"
+        memory = "span" if self._pointers else "None"
         details = "".join(f"{each}, " for each in self._details)
         if result is not None and not isinstance(result, VectorType):
             details += "result if type(result) is int else float(result),"
