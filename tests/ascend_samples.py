@@ -428,6 +428,6 @@ PURE = """
     GetDataBlockSizeInBytes GetSysWorkSpacePtr SetSysWorkspace GetUserWorkspace PopStackBuffer DivCeil AlignUp
     GetBitCount GetSFFValue ScalarGetCountOfValue ScalarGetSFFValue CountLeadingZero CountBitsCntSameAsSignBit
     ScalarCountLeadingZero CeilDivision ScalarCast ToBfloat16 ToFloat SoftMaxFlashV2TilingFunc GetSortLen
-    GetSortOffset GetSortTmpSize GetConcatTmpSize
+    GetSortOffset GetSortTmpSize GetConcatTmpSize SetNextTaskStart WaitPreTaskEnd
 """.split()  # noqa: SIM905
 ONLY_ON_310P = {"Scatter", "RpSort16", "ProposalConcat", "ProposalExtract", "MrgSort4", "VectorPadding"}

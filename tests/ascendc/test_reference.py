@@ -2,12 +2,14 @@
 
 import pydoc
 import re
+from enum import Enum
 from pathlib import Path
 
 import numpy as np
 import pytest
 from ascend_harness import local
 from lanescope.emulator import Machine
+from lanescope.emulator.chips import load_chip
 from lanescope.isa import ascendc as ac
 from lanescope.isa.ascendc.core import support
 from lanescope.isa.ascendc.core.table import CALLS, REQUIRED
@@ -87,6 +89,8 @@ def refuses_type(call, dtype):
             return local(dtype)
         if np.dtype in kind.accepts:
             return dtype
+        if issubclass(kind.accepts[0], Enum):
+            return next(iter(kind.accepts[0]))
         return [1] if list in kind.accepts else 1 if int in kind.accepts else kind.accepts[0]()
 
     def kernel():
@@ -97,7 +101,7 @@ def refuses_type(call, dtype):
 
 
 def types_shown(name):
-    return support.offer(CALLS[name], support.chip_families()["ascend310p"])
+    return support.offer(CALLS[name], load_chip("ascend910b" if CALLS[name].only_on else "ascend310p"))
 
 
 @pytest.mark.parametrize("name", sorted(name for name in support.high_level_calls() if ">" not in types_shown(name)))

@@ -107,7 +107,8 @@ def test_a_float_that_an_instruction_gave_is_a_source():
 def random_lanes(data, prototype, name, of):
     if of.is_mask:
         return data.random(of.shape(VLEN)) < 0.5
-    if name in ("rs2", "vs2", "vs1") and of.kind == "u" and prototype.instruction.cost in ("indexed", "gather"):
+    takes_indices = (prototype.instruction.cost or "").startswith(("indexed", "gather"))
+    if takes_indices and name in ("rs2", "vs2", "vs1") and of.kind == "u":
         return (data.integers(0, 16, of.shape(VLEN)) * (8 if "rs1" in prototype.form.operands else 1)).astype(
             f"u{of.sew // 8}"
         )

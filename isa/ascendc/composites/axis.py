@@ -5,6 +5,7 @@ from enum import Enum
 from functools import partial
 from typing import Any
 
+from ....emulator.chips.ascend import ARCHITECTURE_910B
 from ..calls.arithmetic import Muls
 from ..calls.reduce_all import ReduceMax, ReduceMin, ReduceSum
 from ..core.instruction import Instruction
@@ -17,7 +18,7 @@ from .rows import COMBINING, Shape, batches
 
 __all__ = ["ReduceMean", "ReducePattern"]
 
-ReduceMean = composite("ReduceMean", "dst = the mean of each row of src, or of each column")
+ReduceMean = composite("ReduceMean", "dst = the mean of each row of src, or of each column", only_on=ARCHITECTURE_910B)
 
 
 class ReducePattern(Enum):

@@ -32,8 +32,8 @@ class _Temporaries:
         self.by_call: dict[Instruction, list[Region]] = {}
 
 
-def composite(name: str, meaning: str, inferred: str = "") -> Call:
-    return Call(name, meaning, inferred=inferred, on_every_chip=True)
+def composite(name: str, meaning: str, inferred: str = "", only_on: int | None = None) -> Call:
+    return Call(name, meaning, inferred=inferred, on_every_chip=True, only_on=only_on)
 
 
 def add_forms(

@@ -18,6 +18,7 @@ _HIGH_LEVEL_TYPES = {
     "AscendQuant": "f16>s8 f32>s8",
     "Broadcast": "f16 f32 s8 u8",
     "Power": "f16 f32 s32",
+    "ReduceMean": "f32",
     "Xor": "s16 u16",
 }
 _NOT_ON_310P = {"bf16", "s4"}
