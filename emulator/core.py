@@ -66,6 +66,7 @@ class Core:
         self.block = block
         self.index = block % launch.resident
         self.timing = launch.chip.timing_model(launch.options.vlen, launch.resident, start)
+        self.keeps_events = launch.options.record != "none"
         self.keeps_lanes = launch.options.record == "values"
         self.state: ArchitecturalState | None = None
         self.guest: Guest | None = None

@@ -1,6 +1,5 @@
 """Reductions of a whole tensor, which the vendor builds from rounds of ReduceRepeat, and the result registers."""
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from ..core.table import Call, call
 from ..operands.tensors import LocalTensor
 from ..ordering.clocks import Clocks
 from ..shapes.forms import mask_forms
-from ..shapes.overlap import forbid_feeding_forward
+from ..shapes.overlap import forbid_feeding_forward, may_meet
 from ..shapes.reduction import (
     NEUTRAL,
     ReduceType,
@@ -24,6 +23,7 @@ from ..shapes.reduction import (
     combine,
     first_extreme,
     in_rows,
+    running_total,
     with_indices,
     work_results,
 )
@@ -89,7 +89,8 @@ class _Rounds:
         if repeats == 1 and self.indexed:  # This goes straight to dst.
             return values[0], origins[0]
         written = self._keep(0, self._stored(values, lanes))
-        forbid_feeding_forward(op, written, np.arange(repeats), source, sweep.positions[0])
+        if may_meet(written, source):
+            forbid_feeding_forward(op, written, np.arange(repeats), source, sweep.positions[0])
         start, per_repeat = 0, self.lanes // self.slots
         while values.size > 1:
             # To trace an index back, every round is kept. Otherwise each overwrites the one before.
@@ -171,7 +172,7 @@ def _(
     if sweep.count:
         data = op.fetch(sweep.region(Operand("src", src)))
         sums = combine(alu, ReduceType.SUM, sweep.spread(data, 0).values)
-        total = made_from(reduce(alu.add, sums[:, None]), whole_rows(data))
+        total = made_from(running_total(alu, sums), whole_rows(data))
         op.keep(op.state.part(ResultRegisters).sum, total)
         _store(op, dst, total, src.dtype.itemsize)
     op.record_repeats(sweep.repeats, src.dtype.itemsize)

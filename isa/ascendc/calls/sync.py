@@ -4,7 +4,7 @@ from enum import Enum
 
 from ....emulator.core import fail
 from ....emulator.timing.pipes import SCALAR, Barrier
-from ..core.flags import Flag
+from ..core.flags import Flag, flag_of
 from ..core.instruction import Instruction
 from ..core.kinds import S32, checked
 from ..core.table import call
@@ -35,21 +35,21 @@ PIPE_S, PIPE_V, PIPE_MTE2, PIPE_MTE3, PIPE_ALL = pipe_t
 def checked_flag(op: Instruction, event: HardEvent, number: int) -> Flag:
     if not 0 <= number < op.chip.event_ids:
         op.fail("bad-argument", f"the event id is {number}, but {op.chip.name} has ids 0 to {op.chip.event_ids - 1}")
-    return Flag(event.name, number)
+    return flag_of(event.name, number)
 
 
 def set_flag(op: Instruction, flag: Flag) -> None:
     """Record `op` as raising a flag."""
     op.pipe = flag.source
-    op.operands |= {"event": flag.event, "eventID": flag.id}
+    op.operands["event"], op.operands["eventID"] = flag.event, flag.id
     op.state.part(Clocks).set_flag(flag)
-    op.record(op.state.flags.set(flag))
+    op.record(op.state.flags.set(flag, op.site))
 
 
 def wait_flag(op: Instruction, flag: Flag) -> None:
     """Record `op` as waiting for a flag."""
     op.pipe = flag.destination
-    op.operands |= {"event": flag.event, "eventID": flag.id}
+    op.operands["event"], op.operands["eventID"] = flag.event, flag.id
     work = op.state.flags.wait(flag)
     op.state.part(Clocks).wait_flag(flag)
     op.record(work)

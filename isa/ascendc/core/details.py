@@ -1,6 +1,5 @@
 """A call's arguments as a trace holds them: numbers, words and tuples of integers."""
 
-from collections.abc import Iterator
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -11,27 +10,30 @@ import numpy as np
 from ....emulator.events import Field, FieldKind
 from .storage import Tensor, place, type_name
 
-# The arguments of a `Field`, and the detail that it describes.
-Detail = tuple[tuple[str, FieldKind, str], Any]
+# Details, each under the arguments of the `Field` that describes it.
+Details = dict[tuple[str, FieldKind, str], Any]
 
 
-def details_of(settings: dict[str, Any], operands: dict[str, Any]) -> Iterator[Detail]:
+def details_of(settings: dict[str, Any], operands: dict[str, Any]) -> Details:
     """A struct appears as those of its fields that differ from their defaults."""
+    shown: Details = {}
     for name, value in settings.items():
-        yield (name, "bits" if name == "mask" else "setting", ""), _plain(value)
-    taken = {*settings, *operands}
+        shown[name, "bits" if name == "mask" else "setting", ""] = value if type(value) is int else _plain(value)
     for name, value in operands.items():
         if name in settings:
             continue
-        if isinstance(value, Tensor):
-            yield (name, "place", ""), place(value)
+        if type(value) is int or type(value) is str:
+            shown[name, "scalar", ""] = value
+        elif isinstance(value, Tensor):
+            shown[name, "place", ""] = place(value)
         elif _is_struct(type(value)):
+            taken = {*settings, *operands, *(field for field, _, _ in shown)}
             for field, detail in _changed_fields(value):
-                yield (f"{name}.{field}" if field in taken else field, "setting", ""), detail
-                taken.add(field)
+                shown[f"{name}.{field}" if field in taken else field, "setting", ""] = detail
         else:
             detail, dtype = _plain(value), type_name(value.dtype) if isinstance(value, np.generic) else ""
-            yield (name, "setting" if isinstance(detail, tuple) else "scalar", dtype), detail
+            shown[name, "setting" if isinstance(detail, tuple) else "scalar", dtype] = detail
+    return shown
 
 
 _is_struct = cache(attrs.has)

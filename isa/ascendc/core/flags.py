@@ -1,6 +1,7 @@
 """Event flags: one bit for each source pipe, destination pipe and id."""
 
 from collections import Counter, defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from ....emulator.core import Core
@@ -11,21 +12,20 @@ from .wording import spelled_call
 
 
 class Flag(NamedTuple):
-    """`event` is a HardEvent's name, such as "MTE2_V"."""
-
     event: str
     id: int
-
-    @property
-    def source(self) -> str:
-        return self.event.partition("_")[0]
-
-    @property
-    def destination(self) -> str:
-        return self.event.partition("_")[2]
+    source: str
+    destination: str
 
     def __str__(self) -> str:
         return f"flag {self.event} {self.id}"
+
+
+@cache
+def flag_of(event: str, number: int) -> Flag:
+    """`event` is a HardEvent's name, such as "MTE2_V"."""
+    source, _, destination = event.partition("_")
+    return Flag(event, number, source, destination)
 
 
 class _Raised(NamedTuple):
@@ -43,16 +43,17 @@ class Flags:
         self._waits = Counter[Flag]()
         self._taken: set[Flag] = set()
 
-    def set(self, flag: Flag) -> Signal:
+    def set(self, flag: Flag, site: Site) -> Signal:
         """Raise a flag, and give the work to record on its source pipe."""
         raised = self._raised[flag]
         if raised:
             earlier = raised[-1].site
             message = f"{flag} is set twice with no wait between\nit was first set at {earlier.file}:{earlier.line}"
             self._core.report("flags", message, "wait for it first, or take another id from AllocEventID")
-        raised.append(_Raised(Moment(), self._core.site(), self._order.stores_over(flag.source)))
+        moment = Moment()
+        raised.append(_Raised(moment, site, self._order.stores_over(flag.source)))
         self._show()
-        return Signal(raised[-1].moment)
+        return Signal(moment)
 
     def wait(self, flag: Flag) -> Await:
         """Lower a flag, and give the work to record on its destination pipe."""
@@ -72,11 +73,13 @@ class Flags:
         return Await((raised.moment,))
 
     def lowest_free(self, event: str) -> Flag:
-        number = next((number for number in range(self._ids) if (event, number) not in self._taken), None)
-        if number is None:
+        flag = flag_of(event, 0)
+        while flag in self._taken:
+            flag = flag_of(event, flag.id + 1)
+        if flag.id >= self._ids:
             message = f"all {self._ids} ids of event {event} are taken on {self._core.launch.chip.name}"
             self._core.fail("flags", message, "call ReleaseEventID, or FreeAllEvent on a queue that is no longer used")
-        return Flag(event, number)
+        return flag
 
     def take(self, event: str) -> Flag:
         flag = self.lowest_free(event)

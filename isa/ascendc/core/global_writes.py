@@ -74,7 +74,7 @@ class Origin(NamedTuple):
     @classmethod
     def of(cls, op: "Instruction") -> "Origin":
         core = op.state.core
-        return cls(op.name, op.pipe, core.site(), core.index, core.block, op.state.order.tick())
+        return cls(op.name, op.pipe, op.site, core.index, core.block, op.state.order.tick())
 
 
 class Write:

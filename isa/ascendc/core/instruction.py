@@ -11,14 +11,13 @@ from ....emulator.chips.ascend import ANY_TYPE
 from ....emulator.core import current_state
 from ....emulator.dtypes import wrap_integer
 from ....emulator.events import Field, FieldKind, Operation
-from ....emulator.findings import Related
 from ....emulator.memory import Buffer
+from ....emulator.sites import Site
 from ....emulator.text import spans
 from ....emulator.timing.pipes import PIPES, SCALAR, Barrier, Stream, Work
-from ....emulator.undefined import Origin
 from ...numerics import to_float
-from ..undefined.data import ALL_BITS, Data
-from ..undefined.origins import CODE, FRESH, distinct
+from ..undefined.data import Data
+from ..undefined.origins import distinct
 from ..undefined.shadow import Shadow
 from . import access
 from .alu import is_integer
@@ -40,12 +39,13 @@ class Instruction:
 
     __slots__ = (
         "_step", "chip", "form", "is_lanewise", "listed_as", "name", "operands", "pipe", "recorder", "settings",
-        "state", "touched",
+        "site_number", "state", "touched",
     )  # fmt: skip
 
     def __init__(self, name: str, pipe: str = SCALAR, listed_as: str = "") -> None:
-        self.state = current_state(VectorCore, name)
-        self.chip = self.state.chip
+        self.state = state = current_state(VectorCore, name)
+        self.chip = state.chip
+        self.site_number = state.core.site_number()
         self.name = name
         self.listed_as = listed_as or name
         self.pipe = pipe
@@ -53,13 +53,18 @@ class Instruction:
         self.operands: dict[str, Any] = {}
         self.settings: dict[str, Any] = {}
         self.is_lanewise = False
-        self.recorder = self.state.recorder
+        self.recorder = state.recorder
         self.touched: list[Touch] = []
         self._step = ""
 
     @property
     def title(self) -> str:
         return f"{self.name} ({self.form} form)" if self.form else self.name
+
+    @property
+    def site(self) -> Site:
+        """The user's line that made the call."""
+        return self.state.core.launch.recording.sites[self.site_number]
 
     def fail(self, code: str, message: str, help: str = "") -> NoReturn:
         self.state.core.fail(code, f"{self.title}: {message}", help)
@@ -135,9 +140,7 @@ class Instruction:
 
     def undefined(self, what: str, help: str) -> np.uint32:
         """The mark for `what`, which this call leaves undefined."""
-        history = (Related.at(self.state.core.site(), f"{self.name} leaves {what} undefined"),)
-        origin = Origin(CODE, history, help, f"which {self.name} left undefined")
-        return self.state.part(Shadow).origins.mark_of(origin) | FRESH | ALL_BITS
+        return self.state.part(Shadow).origins.left_by(self.name, self.site, what, help)
 
     def write(self, region: Region, written: np.ndarray | Data) -> None:
         """A plain array is wholly defined."""
@@ -181,12 +184,13 @@ class Instruction:
 
     def record(self, work: Work = None) -> None:
         """Emit the event, once its effects are complete. Other cores may run before this returns."""
-        shown = dict(details_of(self.settings, self.operands))
+        core = self.state.core
+        shown = details_of(self.settings, self.operands) if core.keeps_events else {}
         name = f"{self.name}.{self._step}" if self._step else self.name
         if self.recorder is not None:
             self.recorder.end(self)
         self.touched.clear()
-        self.state.core.emit(_operation(name, self.pipe, tuple(shown)), work, tuple(shown.values()))
+        core.emit(_operation(name, self.pipe, tuple(shown)), work, tuple(shown.values()), None, self.site_number)
 
     @contextmanager
     def step(self, what: str) -> Iterator[None]:

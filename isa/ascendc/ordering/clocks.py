@@ -34,7 +34,8 @@ def _stamps(launch: Launch) -> Iterator[int]:
 
 
 def _later(one: Iterable[int], other: Iterable[int]) -> Clock:
-    return tuple(map(max, one, other))
+    (a, b, c, d), (e, f, g, h) = one, other  # Spelled out, because every wait comes here and `max` is slow.
+    return a if a > e else e, b if b > f else f, c if c > g else g, d if d > h else h
 
 
 class Clocks:

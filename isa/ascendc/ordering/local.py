@@ -1,5 +1,7 @@
 """Races in the unified buffer. Each byte remembers its last read and its last write by each pipe."""
 
+from collections import deque
+
 import numpy as np
 
 from ....emulator.timing.pipes import SCALAR, VECTOR
@@ -10,6 +12,10 @@ from .reports import Act, Overlap, report_pipe_race
 
 # A mark is an instruction's stamp, with the number of its `Act` in the bits below.
 _ACT_BITS = 24
+_RECENT_MARKS = 8
+
+# Of each act that an access races with: its number, and the first and the end of the bytes that they share.
+_Races = list[tuple[int, int, int]]
 
 
 class _Layer:
@@ -22,11 +28,13 @@ class _Layer:
     def __init__(self, size: int) -> None:
         self._of_bytes = np.zeros(size, np.int64)
         self._of_blocks = np.zeros(size // BLOCK_BYTES, np.int64)
-        self._highest = self._highest_of_bytes = 0
+        self._highest_of_bytes = 0
+        # Usually only the last few marks are unordered, and their extents tell at once that they lie elsewhere.
+        self._recent = deque[tuple[int, int, int]](maxlen=_RECENT_MARKS)
 
     def put(self, footprint: Footprint, mark: int) -> None:
-        self._highest = max(self._highest, mark)
         first, end = footprint.first, footprint.end
+        self._recent.appendleft((mark, first, end))
         if footprint.starts is None and not (first | end) % BLOCK_BYTES:
             self._of_blocks[first // BLOCK_BYTES : end // BLOCK_BYTES] = mark
             return
@@ -36,11 +44,14 @@ class _Layer:
         else:
             self._pieces(footprint.size)[footprint.starts] = mark
 
-    def after(self, stamp: int, footprint: Footprint) -> list[tuple[int, int, int]]:
-        """Each act with a later stamp that has marked these bytes: its number, first byte and end."""
+    def after(self, stamp: int, footprint: Footprint) -> _Races:
+        """Each act with a later stamp that has marked these bytes."""
         least, first, end = stamp + 1 << _ACT_BITS, footprint.first, footprint.end
-        if self._highest < least:
-            return []
+        for mark, its_first, its_end in self._recent:
+            if mark < least:
+                return []
+            if its_first < end and first < its_end:
+                break
         in_blocks = self._of_blocks[first // BLOCK_BYTES : (end - 1) // BLOCK_BYTES + 1].max() >= least
         if not in_blocks and (self._highest_of_bytes < least or self._of_bytes[first:end].max() < least):
             return []
@@ -79,13 +90,17 @@ class LocalRaces:
         """`origin` is the address at which the act's buffer starts."""
         if stamp != self._stamp:
             self._start(stamp)
-        writing = act.verb == "writes"
-        unordered = [
-            (pipe, races)
-            for (pipe, wrote), layer in self._layers.items()
-            if (writing or wrote) and not (pipe == act.pipe and self._is_in_order(pipe))
-            if (races := layer.after(self._clocks.known(act.pipe, pipe), footprint))
-        ]
+        own, writing = act.pipe, act.verb == "writes"
+        unordered, ordered, known = [], own if self._is_in_order(own) else None, self._clocks.known
+        for (pipe, wrote), layer in self._layers.items():
+            if (writing or wrote) and pipe != ordered and (races := layer.after(known(own, pipe), footprint)):
+                unordered.append((pipe, races))
+        if unordered:
+            self._judge(act, unordered, origin, itemsize)
+        number = self._numbers.setdefault(act, len(self._numbers))
+        self._held.append(((own, writing), footprint, stamp << _ACT_BITS | number))
+
+    def _judge(self, act: Act, unordered: list[tuple[str, _Races]], origin: int, itemsize: int) -> None:
         # The flag that orders another pipe's access usually orders this pipe's earlier one too, so it goes first.
         is_reported = False
         for pipe, races in sorted(unordered, key=lambda each: each[0] == act.pipe):
@@ -97,8 +112,6 @@ class LocalRaces:
                 for number, first, end in races:
                     is_reported = True
                     self._report(number, act, Overlap(first - origin, end - origin, itemsize))
-        number = self._numbers.setdefault(act, len(self._numbers))
-        self._held.append(((act.pipe, writing), footprint, stamp << _ACT_BITS | number))
 
     def _is_in_order(self, pipe: str) -> bool:
         # Inferred: the 310P's compiler orders the vector pipe too. One page says so of the 910B, another of all chips.

@@ -229,7 +229,7 @@ class TQueBind:
             recorder.display.show(f"queue {self._name()}", stages, already)
 
     def _move(self, op: Instruction, buffer: QueueBuffer, stage: _Stage) -> None:
-        buffer.stage, buffer.changed_at = stage, op.state.core.site()
+        buffer.stage, buffer.changed_at = stage, op.site
         if op.recorder is not None:
             self._show(self._stages(), already=False)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum
+from functools import reduce
 
 import numpy as np
 
@@ -39,8 +40,23 @@ def combine(alu: Alu, kind: ReduceType, rows: np.ndarray) -> np.ndarray:
     """One value for each row, whose length is a power of two. A sum rounds, and may saturate, at every node."""
     if kind is ReduceType.SUM:
         return _tree(alu.add, rows)
+    # The order of an extreme's nodes shows only in the sign of a zero and in which NaN is kept.
+    extremes = _extremes(kind, rows.astype(np.float32))
+    if rows.dtype.kind == "f" and (np.abs(extremes) > 0).all():
+        return alu.result(extremes.astype(rows.dtype))
     exact = Alu()
     return alu.result(_tree(exact.maximum if kind is ReduceType.MAX else exact.minimum, rows))
+
+
+def running_total(alu: Alu, values: np.ndarray) -> np.ndarray:
+    """The sum from left to right, rounded at each step, as an array of one element."""
+    totals = np.add.accumulate(values)
+    is_unsaturated = values.dtype.kind == "f" and np.isfinite(totals[-1])
+    return totals[-1:] if is_unsaturated else reduce(alu.add, values[:, None])
+
+
+def _extremes(kind: ReduceType, rows: np.ndarray) -> np.ndarray:
+    return rows.max(axis=1) if kind is ReduceType.MAX else rows.min(axis=1)
 
 
 def _tree(join: Callable[[np.ndarray, np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
@@ -52,8 +68,7 @@ def _tree(join: Callable[[np.ndarray, np.ndarray], np.ndarray], rows: np.ndarray
 def first_extreme(kind: ReduceType, rows: np.ndarray, active: np.ndarray | bool = True) -> np.ndarray:
     """The lowest lane of each row that holds its extreme. Inferred: that is the first NaN, if there is one."""
     wide = rows.astype(np.float32)
-    extreme = (np.max if kind is ReduceType.MAX else np.min)(wide, axis=1, keepdims=True)
-    return np.argmax(active & ((wide == extreme) | np.isnan(wide)), axis=1)
+    return np.argmax(active & ((wide == _extremes(kind, wide)[:, None]) | np.isnan(wide)), axis=1)
 
 
 def with_indices(values: np.ndarray, indices: np.ndarray) -> np.ndarray:

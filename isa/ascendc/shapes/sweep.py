@@ -74,6 +74,8 @@ class Sweep:
 
     def spread(self, data: Data, fill: float) -> Data:
         """One value for each active lane as one row for each repeat, with `fill` in the other lanes."""
+        if self.count == self.repeats * self.lanes:
+            return data.reshape(self.repeats, self.lanes).copy()
 
         def place(lanes: np.ndarray, filler: np.ndarray) -> np.ndarray:
             rows = np.full((self.repeats, self.lanes), filler)

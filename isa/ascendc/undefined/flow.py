@@ -28,6 +28,8 @@ def whole_rows(rows: Data) -> Data:
 
 def made_from(values: np.ndarray, *sources: Data) -> Data:
     """`values`, each of which was worked out from the elements of `sources` that broadcast to it."""
+    if not any(source.trails or source.marks is not None for source in sources):
+        return Data(values)
     result = Data.by_lane(values, any_of(*(source.lane_marks() for source in sources)))
     return reduce(Data.following, sources, result)
 

@@ -30,6 +30,7 @@ class Origins:
         self._origins = [Origin(CODE, (), "")]  # Number 0 is NEVER_WRITTEN's, which no read lets through.
         self._numbers: dict[Origin, int] = {}
         self._located: dict[Hashable, np.uint32] = {}
+        self._left: dict[Hashable, np.uint32] = {}
 
     def mark_of(self, origin: Origin) -> np.uint32:
         """A mark with none of its undefined bits set yet."""
@@ -37,6 +38,13 @@ class Origins:
             self._numbers[origin] = len(self._origins)
             self._origins.append(origin)
         return np.uint32(self._numbers[origin] << _NUMBER_AT)
+
+    def left_by(self, call: str, site: Site, what: str, help: str) -> np.uint32:
+        """The fresh mark for `what`, which a call leaves undefined."""
+        if (key := (call, site, what, help)) not in self._left:
+            history = (Related.at(site, f"{call} leaves {what} undefined"),)
+            self._left[key] = self.mark_of(Origin(CODE, history, help, f"which {call} left undefined")) | NEVER_WRITTEN
+        return self._left[key]
 
     def origin_of(self, mark: np.uint32, site: Site) -> Origin:
         """As told in a finding at `site`, where a note that this same line read it would add nothing."""
@@ -49,7 +57,7 @@ class Origins:
     def located(self, op: "Instruction", mark: np.uint32, tensor: Tensor, addresses: np.ndarray) -> np.uint32:
         """What a fresh mark becomes when `op` reads it at these addresses of the unified buffer."""
         home: Allocation = home_of(tensor)
-        site = op.state.core.site()
+        site = op.site
         key = (int(mark), op.name, site, home.name, home.site, tensor.dtype, hash((addresses - home.start).tobytes()))
         if key not in self._located:
             cause = _never_written(home) if mark == NEVER_WRITTEN else self._origins[_number(mark)]
