@@ -1,17 +1,20 @@
 """Runs the blocks of a launch, one core at a time and in a fixed order, whatever the timing."""
 
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import copy_context
 from typing import Any, NoReturn
 
 from .arguments import kernel_name
-from .core import Core
+from .core import BATCH, Core
 from .findings import Finding, Halt
 from .journal.interruption import holding_interrupts
 from .launch import Launch
 from .progress import Progress
 from .text import counted
+
+_OBJECTS_OF_A_BATCH = 16 * BATCH
 
 
 def run_blocks(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]) -> Any:
@@ -40,7 +43,25 @@ def _run_alone(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...]
             _deadlock(launch, [core])
 
     core = Core(launch, 0, 0, nobody_else_to_run)
-    return core.execute(kernel, args)
+    with _collecting_seldom():
+        return core.execute(kernel, args)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A batch of events has no cycles, and searching it for them again and again would take a third of the run.
+
+    Not for several blocks, since only the collector frees a finished block's buffers.
+    """
+    youngest, *older = gc.get_threshold()
+    if not 0 < youngest < _OBJECTS_OF_A_BATCH:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_OF_A_BATCH, *older)
+    try:
+        yield
+    finally:
+        gc.set_threshold(youngest, *older)
 
 
 def _take_turns(launch: Launch, kernel: Callable[..., Any], args: tuple[Any, ...], progress: Progress) -> Any:
