@@ -1,5 +1,6 @@
 """One call of one intrinsic, on a machine and with a vl, mask and policy that are drawn at random."""
 
+from copy import deepcopy
 from fractions import Fraction
 from random import Random
 from typing import NamedTuple
@@ -67,6 +68,7 @@ class Trial:
         self.vl_rule = rng.choice(("max", "balanced"))
         self.agnostic = rng.choice(("ones", "ones", "random", "undisturbed"))
         self.record = rng.choice(("none", "events", "values"))
+        self.is_rehearsed = rng.random() < 0.7  # Only a second call of an intrinsic can take its short path.
         self.rounding_suffix, self.rounding_arguments = "", []
 
     def configure(self, *elements, fields=1):
@@ -124,13 +126,21 @@ class Trial:
     def call_plain(self, name, *arguments):
         outcome = Outcome(f"{name} at VLEN {self.vlen}, vl_rule {self.vl_rule}", arguments)
 
+        def call_on(memories):
+            return getattr(rvv, name)(*(_build(*pair) for pair in zip(arguments, memories, strict=True)))
+
         def kernel(*memories):
-            result = getattr(rvv, name)(*(_build(*pair) for pair in zip(arguments, memories, strict=True)))
+            if self.is_rehearsed:
+                call_on(memories[len(arguments) :])
+                rvv.csrw("fflags", 0)
+                rvv.csrw("vxsat", 0)
+            result = call_on(memories[: len(arguments)])
             outcome.result = result if result is None or isinstance(result, int | np.generic) else np.array(result)
             outcome.flags = {csr: rvv.csrr(csr) for csr in ("fflags", "vxsat")}
 
         machine = Machine("rvv", vlen=self.vlen, vl_rule=self.vl_rule, agnostic=self.agnostic, record=self.record)
-        machine.run(kernel, *map(_in_memory, arguments))
+        memories = list(map(_in_memory, arguments))
+        machine.run(kernel, *memories, *deepcopy(memories))
         return outcome
 
 
