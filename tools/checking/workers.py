@@ -6,8 +6,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, wait
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 
 from ...emulator.progress import Progress
 from .rerun import Job, Rerun, rerun
@@ -59,12 +59,19 @@ class Workers:
         try:
             return _outcomes(futures)
         except KeyboardInterrupt as interrupt:
-            # Ctrl-C reaches the workers too, and they know where the kernel was.
-            running = [future for future in futures if future.running()]
-            wait(running[:1], _SECONDS_TO_HEAR_FROM_WORKERS)
-            stopped = [future.exception() for future in futures if future.done()]
+            located = _located_interrupt(futures)
             pool.shutdown(kill_workers=True)
-            raise next((each for each in stopped if isinstance(each, KeyboardInterrupt)), interrupt) from None
+            raise located or interrupt from None
+
+
+def _located_interrupt(futures: "list[Future[Rerun]]") -> KeyboardInterrupt | None:
+    """Ctrl-C reaches the workers too, and one that was inside the kernel adds a note that says where."""
+    started = [future for future in futures if future.running() or future.done()]
+    with suppress(TimeoutError):
+        for future in as_completed(started, _SECONDS_TO_HEAR_FROM_WORKERS):
+            if isinstance(error := future.exception(), KeyboardInterrupt) and hasattr(error, "__notes__"):
+                return error
+    return None
 
 
 def _run_here(jobs: list[Job]) -> list[Rerun]:
