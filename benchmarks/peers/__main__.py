@@ -2,13 +2,11 @@
 
 import argparse
 import importlib.util
-import multiprocessing
 import shutil
 import sys
-from concurrent.futures import ProcessPoolExecutor
 
 import ascend
-from measuring import measure_ascend, measure_rvv
+from measuring import ascend_trials, rvv_trials, side_by_side
 from on_emulators import PROGRAMS
 from workloads import CONFIGURATIONS, KERNELS
 
@@ -22,11 +20,6 @@ RATIOS = {
     ("C", "Spike"): lambda *_: True,
 }
 ASCEND_TARGET = 8
-
-
-def in_a_process(function, *arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def is_there(engine):
@@ -59,8 +52,9 @@ def rvv_table(options):
         for vlen, lmul in CONFIGURATIONS:
             if not is_chosen(job := f"{kernel} {vlen} m{lmul}", options):
                 continue
-            arguments = (kernel, vlen, lmul, options.scale, options.trials, options.chip)
-            results = {engine: in_a_process(measure_rvv, engine, *arguments) for engine in engines}
+            results = side_by_side(
+                rvv_trials, engines, (kernel, vlen, lmul, options.scale, options.chip), options.trials
+            )
             count = next((each.instructions for each in results.values() if each.instructions), 1)
             # The compiler may add moves and spills, so C's own count is the one that is fair beside Python.
             counts = {pair: (results["C"].instructions if pair == ("C", "Python") else count) for pair in pairs}
@@ -76,9 +70,7 @@ def ascend_table(options):
     all_agree = True
     for name in ascend.CASES:
         if is_chosen(f"ascend {name}", options):
-            floor, ours = (
-                in_a_process(measure_ascend, each, name, options.scale, options.trials) for each in ENGINES[:2]
-            )
+            floor, ours = side_by_side(ascend_trials, ENGINES[:2], (name, options.scale), options.trials).values()
             ratio = ours.seconds / floor.seconds
             cells = [cost(each, ours.instructions) for each in (floor, ours)]
             show(name, [*cells, ratio_text(ratio, ratio <= ASCEND_TARGET)])
@@ -95,8 +87,8 @@ def main():
     parser.add_argument("words", nargs="*", help="run only the jobs with all these words, such as: saxpy 128")
     parser.add_argument("--engines", nargs="+", choices=ENGINES, default=ENGINES)
     parser.add_argument("--chip", default="rvv", help="a chip with a fixed VLEN needs that VLEN among the words")
-    parser.add_argument("--scale", type=int, default=2)
-    parser.add_argument("--trials", type=int, default=5)
+    parser.add_argument("--scale", type=int, default=1)
+    parser.add_argument("--trials", type=int, default=7)
     options = parser.parse_args()
     print("CPU microseconds an instruction, (peak MB), and ratios of time. ! marks a missed target.\n")
     all_agree = rvv_table(options) & ascend_table(options)

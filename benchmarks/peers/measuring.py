@@ -1,6 +1,11 @@
-"""One measurement each. They run in processes of their own, so that peak memory is theirs alone."""
+"""Times engines side by side. Each has a process of its own, so that peak memory is its alone."""
 
+import multiprocessing
 import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,30 +24,54 @@ class Measured(NamedTuple):
     instructions: int = 0
 
 
-def least_seconds(work, trials):
-    def once():
+def side_by_side(trials_of, engines, arguments, rounds):
+    """Each engine's best trial. They take turns, since a shared machine's speed changes from one second to the next."""
+    with ExitStack() as stack:
+        context = multiprocessing.get_context("spawn")
+        pools = {engine: stack.enter_context(ProcessPoolExecutor(1, context)) for engine in engines}
+        results = {engine: [] for engine in engines}
+        for _ in range(rounds):
+            for engine, pool in pools.items():
+                results[engine].append(pool.submit(_next_trial, trials_of, engine, *arguments).result())
+    return {engine: min(trials) for engine, trials in results.items()}
+
+
+def _next_trial(*call):
+    return next(_started(*call))
+
+
+@cache
+def _started(trials_of, *arguments):
+    return trials_of(*arguments)
+
+
+def _timed(work):
+    work()
+    peak = on_emulators.peak_memory("self")
+    while True:
         started = time.process_time()
         work()
-        return time.process_time() - started
-
-    return min(once() for _ in range(trials))
+        yield time.process_time() - started, peak
 
 
-def measure_rvv(engine, kernel, vlen, lmul, scale, trials, chip):
+def rvv_trials(engine, kernel, vlen, lmul, scale, chip):
     lanes = vlen * lmul // 32
     given, count = job(kernel, lanes, scale), None
     if engine in on_emulators.PROGRAMS:
-        seconds, peak = on_emulators.measure(engine, kernel, vlen, lmul, given, trials)
+        trials = on_emulators.trials(engine, kernel, vlen, lmul, given)
     else:
         work, count = _prepared(engine, kernel, vlen, lmul, given, chip)
-        seconds, peak = least_seconds(work, trials), on_emulators.peak_memory("self")
+        trials = _timed(work)
+    first = next(trials)
     expected = np.zeros_like(given.out)
     getattr(on_numpy, kernel)(*given._replace(out=expected), lanes)
     if engine == "rvv" and kernel != "strlen":
         agrees = np.allclose(given.out, expected, rtol=1e-4, atol=1e-4 * abs(expected).mean())
     else:
         agrees = given.out.tobytes() == expected.tobytes()
-    return Measured(seconds, peak, bool(agrees), count() if count else 0)
+    instructions = count() if count else 0
+    for seconds, peak in chain([first], trials):
+        yield Measured(seconds, peak, bool(agrees), instructions)
 
 
 def _prepared(engine, kernel, vlen, lmul, given, chip):
@@ -75,12 +104,14 @@ def _prepared(engine, kernel, vlen, lmul, given, chip):
     return lambda: machine.run(*call), count
 
 
-def measure_ascend(engine, name, scale, trials):
+def ascend_trials(engine, name, scale):
     from ascend import CASES
 
     case = CASES[name](scale)
-    if engine == "NumPy":
-        return Measured(least_seconds(case.floor, trials), on_emulators.peak_memory("self"))
-    seconds, peak = least_seconds(case.lanescope, trials), on_emulators.peak_memory("self")
-    given, expected = case.lanescope().astype(np.float64), case.floor().astype(np.float64)
-    return Measured(seconds, peak, np.allclose(given, expected, rtol=case.tolerance, atol=0), case.instructions())
+    first = next(trials := _timed(case.floor if engine == "NumPy" else case.lanescope))
+    agrees, instructions = True, 0
+    if engine != "NumPy":
+        given, expected = case.lanescope().astype(np.float64), case.floor().astype(np.float64)
+        agrees, instructions = np.allclose(given, expected, rtol=case.tolerance, atol=0), case.instructions()
+    for seconds, peak in chain([first], trials):
+        yield Measured(seconds, peak, bool(agrees), instructions)

@@ -14,22 +14,19 @@ PROGRAMS = {"QEMU": "qemu-riscv64", "Spike": "spike"}
 _LEAST_SECONDS = 0.3
 
 
-def measure(emulator, kernel, vlen, lmul, job, trials):
-    """The CPU seconds of one call, and the emulator's peak memory in bytes. The output is left in the job."""
+def trials(emulator, kernel, vlen, lmul, job):
+    """Yields the CPU seconds of one call, and the emulator's peak memory in bytes. The output is left in the job."""
     with tempfile.TemporaryDirectory() as folder:
         _build(program := Path(folder, "driver"), lmul, is_bare=emulator == "Spike")
         if emulator == "Spike":
             command = ["spike", f"--isa=rv64gcv_zvl{vlen}b", program]
         else:
             command = ["qemu-riscv64", "-cpu", f"rv64,v=true,vext_spec=v1.0,vlen={vlen}", program]
-
-        def best(repeats):
-            return min(_run(command, kernel, repeats, job) for _ in range(trials))
-
-        (once, peak), repeats = best(1), 2
-        while _run(command, kernel, 1 + repeats, job)[0] - once < max(_LEAST_SECONDS, once):
-            repeats *= 4
-        return (best(1 + repeats)[0] - once) / repeats, peak
+        (once, peak), repeats = min(_run(command, kernel, 1, job) for _ in range(3)), 2
+        while _run(command, kernel, 1 + repeats, job)[0] - once < max(_LEAST_SECONDS, 4 * once):
+            repeats *= 3
+        while True:
+            yield (_run(command, kernel, 1 + repeats, job)[0] - once) / repeats, peak
 
 
 def _run(command, kernel, repeats, job):
