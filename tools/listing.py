@@ -12,6 +12,7 @@ from ..emulator import Event, Run
 from ..emulator.timing.pipes import PIPES
 from .lanes import LEGEND, lane_lines
 from .selection import Selection
+from .settings import settings_text
 from .summary import outcome_facts, run_facts, say_ending, say_findings, say_headline, tally
 from .targets import Outcome
 from .terminal import is_terminal, paint, say, say_wrapped, to_json, width
@@ -135,7 +136,7 @@ class _Printer:
             name, _, operands = settings.pop("assembly").partition(" ")
         else:
             name, operands = event.name, " ".join(f"{role}={text}" for role, text in event.operands.items())
-        config = " ".join(_setting(*each) for each in settings.items())
+        config = settings_text(settings)
         number = event.result or str(event.number)
         return _Row(
             number, str(event.core), event.pipe, f"{event.start}-{event.end}", place, name, operands.strip(), config
@@ -158,19 +159,6 @@ def _wrapped(operands: str, config: str, room: int) -> list[str]:
     if len(operands) + 1 + len(config) <= room:
         return [operands + config.rjust(room - len(operands))]
     return [line for text in (operands, config) for line in textwrap.wrap(text, room, break_on_hyphens=False)] or [""]
-
-
-def _setting(name: str, value: Any) -> str:
-    """SEW, LMUL and policy as an assembler writes them: e32 m2 ta."""
-    match name:
-        case "sew":
-            return f"e{value}"
-        case "lmul":
-            return f"m{value}".replace("1/", "f")
-        case "policy":
-            return str(value)
-        case _:
-            return f"{name}={','.join(map(str, value)) if isinstance(value, tuple) else value}"
 
 
 def _say_json(outcome: Outcome, selection: Selection, with_lanes: bool) -> None:

@@ -1,13 +1,12 @@
 """An instruction's configuration as text."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from ..emulator import Event
 
-
-def settings_text(event: Event) -> str:
+def settings_text(config: Mapping[str, Any]) -> str:
     """SEW, LMUL and policy as an assembler writes them: vl=8 e32 m2 ta."""
-    return " ".join(_setting(name, value) for name, value in event.config.items() if name != "assembly")
+    return " ".join(_setting(name, value) for name, value in config.items() if name != "assembly")
 
 
 def _setting(name: str, value: Any) -> str:

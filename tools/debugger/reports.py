@@ -91,5 +91,5 @@ def event_line(debugger: Debugger, number: int) -> Text:
     head = f"{'=>' if number == debugger.position else '  '} event {number}{core}: "
     text = instruction_text(event, Scope(cursor_of(debugger).index, number).names_of_values())
     address = f"{event.config['pc']}  " if "pc" in event.config else ""
-    settings = settings_text(event).removeprefix(f"pc={address.strip()}").strip()
+    settings = settings_text(event.config).removeprefix(f"pc={address.strip()}").strip()
     return line(head, (address, "dim"), (text, "bold cyan"), (f"  {settings}".rstrip() + inside, "dim"))

@@ -101,7 +101,9 @@ class LanesPane(Pane):
     def _heading(self, event: Event, width: int) -> list[Strip]:
         mark = ("▶ ", palette.AMBER) if self.scene.event else ("last to run: ", palette.QUIET)
         call = row(mark, f"{event.result} = " if event.result else "", *spelled(event, variables=self._names))
-        settings = [row((word, palette.TEAL)) for word in settings_text(event).split() if not word.startswith("pc=")]
+        settings = [
+            row((word, palette.TEAL)) for word in settings_text(event.config).split() if not word.startswith("pc=")
+        ]
         if call.cell_length + sum(each.cell_length + 1 for each in settings) < width:
             return flowed([call + row(" "), *settings], width, gap=1)
         return [call, *(row("  ") + each for each in flowed(settings, width - 2, gap=1))]
