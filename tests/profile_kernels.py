@@ -218,6 +218,22 @@ def square_rows(rows, at_once):
         asc.Adds(result[row * 64], result[row * 64], 1.0, at_once * 64)
 
 
+def exp_in_rows(n, x, row):
+    """Each tile's copy waits for the scalar unit to send the calls of the tile before."""
+    x_gm, pipe, queue, result = asc.GlobalTensor(np.float32), asc.TPipe(), asc.TQue(asc.TPosition.VECIN, 1), asc.TBuf()
+    x_gm.SetGlobalBuffer(x, n)
+    pipe.InitBuffer(queue, 2, 4 * 2048)
+    pipe.InitBuffer(result, 4 * 2048)
+    for start in range(0, n, 2048):
+        tile, out = queue.AllocTensor(np.float32), result.Get(np.float32)
+        asc.DataCopy(tile, x_gm[start], 2048)
+        queue.EnQue(tile)
+        tile = queue.DeQue(np.float32)
+        for at in range(0, 2048, row):
+            asc.Exp(out[at], tile[at], row)
+        queue.FreeTensor(tile)
+
+
 def short_repeats(lanes):
     """Works on 1600 elements, `lanes` of them in each repeat."""
     tensor, result = local(0, 12800), local(64 << 10, 12800)

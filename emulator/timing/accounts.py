@@ -32,6 +32,7 @@ class Account(NamedTuple):
     operations, moved: its arithmetic operations, and its bytes to or from memory, for the roofline.
     live_registers: the vector registers that a Python RVV kernel needs at this point.
     signal: for a wait, how many of this block's events ago the signal that ended it came. Otherwise 0.
+    sending: the cycles that an Ascend core's scalar unit took to send it to its pipe.
     advice: what would remove its largest stall, where the model knows, such as "move `y` by 32 bytes".
     """
 
@@ -43,6 +44,7 @@ class Account(NamedTuple):
     moved: int = 0
     live_registers: int = 0
     signal: int = 0
+    sending: int = 0
     advice: str = ""
 
 

@@ -69,6 +69,7 @@ CASES = {
     "fewer-scalar-accesses": (ascend(k.double, 64, True), ascend(k.double, 64, False)),
     "less-scalar-work": (ascend(k.reset_masks, 400), ascend(k.reset_masks, 1)),
     "longer-calls": (ascend(k.square_rows, 128, 1), ascend(k.square_rows, 128, 128)),
+    "longer-calls to send": [ascend(k.exp_in_rows, 16384, ones(16384), row) for row in (16, 2048)],
     "fill-repeats": (ascend(k.short_repeats, 8), ascend(k.short_repeats, 64)),
 }  # fmt: skip
 
@@ -89,6 +90,13 @@ def assert_true_advice(kind, faulty, mended):
 def test_following_the_advice_helps(case):
     faulty, mended = CASES[case]
     assert_true_advice(case.split()[0], faulty(), mended())
+
+
+def test_the_time_to_send_calls_is_charged_to_their_line():
+    profile = profile_of(ascend(k.exp_in_rows, 16384, ones(16384), 16)())
+    assert profile.lines[0].source.startswith("asc.Exp(") and profile.lines[0].cycles > 0.7 * profile.cycles
+    assert sum(line.cycles for line in profile.lines) == profile.cycles
+    assert profile.pipes[0].name == "S" and profile.pipes[0].busy > 0.7 * profile.cycles
 
 
 def test_a_tensor_is_moved_by_the_bytes_that_the_advice_gives():

@@ -68,7 +68,8 @@ def _lines(timeline: Timeline) -> list[Line]:
 def _pipes(timeline: Timeline) -> list[Pipe]:
     counts = totals(timeline.groups, lambda each: each.pipe, lambda each: each.times)
     cycles = totals(timeline.groups, lambda each: each.pipe, lambda each: each.cycles)
-    return [Pipe(name, int(counts[name]), int(cycles[name]), round(busy)) for name, busy in timeline.busy.items()]
+    pipes = timeline.busy.items()
+    return [Pipe(name, int(counts.get(name, 0)), int(cycles.get(name, 0)), round(busy)) for name, busy in pipes]
 
 
 def _by_cause(groups: Iterable[Group]) -> dict[str, list[Group]]:

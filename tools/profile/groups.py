@@ -14,6 +14,7 @@ from ...emulator.events import Operation
 from ...emulator.progress import Progress
 from ...emulator.sites import Site
 from ...emulator.timing.accounts import Account
+from ...emulator.timing.pipes import SCALAR
 from ...emulator.trace import Recording
 from .shares import Shares, held, in_order, on_critical_path
 
@@ -116,7 +117,10 @@ class Timeline:
     @cached_property
     def busy(self) -> dict[str, float]:
         """The cycles of each pipe of the slowest core, the busiest first."""
-        return totals(self.groups, lambda each: each.pipe, lambda each: each.busy)
+        busy = Counter(totals(self.groups, lambda each: each.pipe, lambda each: each.busy))
+        if sending := sum(each.times * each.account.sending for each in self.groups):
+            busy[SCALAR] += sending
+        return dict(busy.most_common())
 
     @cached_property
     def working(self) -> dict[int, int]:

@@ -151,7 +151,7 @@ class RvvAdviser(Adviser):
         worst = timeline.worst(lambda each: each.cycles, scalars)
         problem = f"scalar instructions take {percent(share)} of the run, most of all {at(worst)}"
         if not worst.site.line:
-            remedy = "if that is the C library starting up or printing, give the kernel more to do"
+            remedy = "call the C library less, or if it is only starting up or printing, give the kernel more to do"
             return tip(share, "library-code", problem, remedy, worst)
         return tip(share, "vectorise", problem, "vectorise that work, or take it out of the inner loop", worst)
 

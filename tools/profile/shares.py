@@ -38,14 +38,36 @@ def on_critical_path(recording: Recording, numbers: np.ndarray) -> Shares:
     """
     ends = numbers[3]
     causes, handovers, begins = (each.tolist() for each in _causes(recording, numbers))
+    sending, sent, last_scalar = (each.tolist() for each in _sendings(recording, numbers))
     cycles, delay, is_critical = [0] * len(ends), [0] * len(ends), [False] * len(ends)
     event, now = int(ends.argmax()), int(ends.max())
     while event >= 0:
+        awaits_calls = handovers[event] < sent[event] <= begins[event]
         began = min(now, begins[event])
-        handed_over = min(began, handovers[event])
+        handed_over = min(began, sent[event] if awaits_calls else handovers[event])
         cycles[event], delay[event], is_critical[event] = now - handed_over, began - handed_over, True
-        event, now = causes[event], handed_over
+        now = handed_over
+        if not awaits_calls:
+            event = causes[event]
+            continue
+        # The scalar unit was the hold-up, so each call since its last own instruction costs what it took to send.
+        for call in range(event, last_scalar[event], -1):
+            took = min(sending[call], now)
+            cycles[call], delay[call], now = cycles[call] + took, delay[call] + took, now - took
+        event = last_scalar[event]
     return Shares(np.array(cycles), np.array(delay), np.array(is_critical))
+
+
+def _sendings(recording: Recording, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each event: its cycles of sending, when all calls up to it were sent, and the scalar event before those."""
+    operations, _, _, ends, accounts = numbers
+    sending = np.array([each.sending for each in recording.accounts])[accounts]
+    is_scalar = np.array([each.pipe not in QUEUED_PIPES for each in recording.operations])[operations]
+    last_scalar = _latest_before(np.arange(len(ends)), is_scalar)
+    total = np.cumsum(sending)
+    since = total - np.where(last_scalar >= 0, total[last_scalar], 0)
+    resumed = np.append(0, np.maximum.accumulate(np.where(is_scalar, ends, 0))[:-1])
+    return sending, np.where(since > 0, resumed + since, 0), last_scalar
 
 
 def _causes(recording: Recording, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

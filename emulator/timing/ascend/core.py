@@ -58,8 +58,10 @@ class PipedCore:
             assert isinstance(operation, Operation)
             if state is not scalar.idle:  # A call waits for its arguments.
                 state, free[SCALAR] = scalar.idle, done[SCALAR]
+            pipe, reached = operation.pipe, free[SCALAR]
             start, released, end, account = self._place(operation, work)
-            pipe = operation.pipe
+            if pipe != SCALAR:
+                account = _sent(account, free[SCALAR] - reached)
             free[pipe], done[pipe] = max(free[pipe], released), max(done[pipe], end)
             self._events += 1
             times.append((start, end, account))
@@ -123,6 +125,11 @@ class PipedCore:
 
     def _note(self, moment: Moment, cycle: int) -> None:
         moment.cycle, moment.clock, moment.event = cycle, self._identity, self._events
+
+
+@lru_cache(1024)
+def _sent(account: Account, cycles: int) -> Account:
+    return account._replace(sending=cycles)
 
 
 @lru_cache(1024)
