@@ -49,7 +49,10 @@ def write_back(
     if active is None and values.shape[-1] == step.vlmax:
         return values
     length = values.shape[-1] if active is None else active.size
-    lanes = step.state.agnostic_lanes(step.type, previous)
+    if previous is not None and keeps_tail and active is None:
+        lanes = previous.copy()  # No lane is agnostic. Drawing a random fill would change the later ones.
+    else:
+        lanes = step.state.agnostic_lanes(step.type, previous)
     if previous is not None and keeps_tail:
         lanes[..., length:] = previous[..., length:]
     if previous is not None and keeps_masked:

@@ -98,3 +98,16 @@ def test_an_instruction_waits_only_for_the_registers_that_it_reads(assemble, rec
     assert wait("tu", "vle32.v v10, (a0)") == free < wait("tu", "vle32.v v9, (a0)")
     # The X60 reads its destination under any policy.
     assert wait("ta", "vle32.v v10, (a0)", "spacemit-x60") < wait("ta", "vle32.v v9, (a0)", "spacemit-x60")
+
+
+def test_the_random_fill_is_the_same_at_every_level_of_recording(assemble):
+    kernel = assemble("""
+        li t0, 8
+        1: vsetivli zero, 3, e32, m1, tu, mu; vmv.v.i v8, 1; vadd.vv v8, v8, v8
+        vmsgt.vi v0, v8, 3; vsm.v v0, (a0)
+        addi a0, a0, 1; addi t0, t0, -1; bnez t0, 1b
+    """)["f"]
+    stored = {record: np.zeros(8, np.uint8) for record in ("none", "events", "values")}
+    for record, padded in stored.items():
+        Machine("rvv", agnostic="random", record=record).run(kernel, padded)
+    assert stored["none"].any() and len({each.tobytes() for each in stored.values()}) == 1
