@@ -53,6 +53,12 @@ class Outcome:
     is_program: bool = False
     exit_status: int | None = None
 
+    def numbered(self, number: int) -> Run:
+        """The run that `--run` means, counting from 1."""
+        if not 1 <= number <= len(self.runs):
+            raise ValueError(f"there is no run {number}: the target made {counted(len(self.runs), 'run')}")
+        return self.runs[number - 1]
+
     @property
     def is_clean(self) -> bool:
         return not self.failure and all(each.severity != "error" for run in self.runs for each in run.findings)

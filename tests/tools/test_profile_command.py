@@ -47,6 +47,19 @@ def test_a_scripts_many_runs_are_tabulated(lanescope, script):
     assert labels(lanescope("profile", name, "--vary", "n=4,8", "--json")) == ["n=4", "n=8"]
 
 
+def test_a_variation_that_a_script_cannot_take_is_pointed_out(lanescope, script):
+    name = script(HALF)
+    assert "ran alike" in lanescope("profile", name, "--vary", "n=4,4+4+4", "--run", "1")
+    assert "ran alike" not in lanescope("profile", "saxpy", "--vary", "lmul=1,4")
+    assert "makes its own machines" in lanescope("profile", name, "--vary", "vlen=128,256", status=2)
+
+
+def test_one_of_a_scripts_runs_is_traced(lanescope, script):
+    text = lanescope("trace", script(HALF), "1+2+3", "--run", "2")
+    assert "vl=2" in text and "vl=1" not in text and "vl=3" not in text
+    assert "made 1 run" in lanescope("trace", "script.py", "1", "--run", "2", status=2)
+
+
 def test_a_faulty_kernel_is_at_fault(lanescope, script):
     text = lanescope("profile", script(HALF), "9", status=1)
     assert "No advice" in text and "error[out-of-bounds]" in text

@@ -39,6 +39,7 @@ def trace(
     pipe: Annotated[str | None, Option(metavar="PIPES", help="Only these pipes.")] = None,
     events: Annotated[str | None, Option("--range", metavar="EVENTS", help="Only these events: 0-99 or 500-")] = None,
     limit: Annotated[int | None, Option(metavar="N", min=0, help="Show at most this many events of each run.")] = None,
+    number: Annotated[int | None, Option("--run", metavar="N", min=1, help="Only this one of a script's runs.")] = None,
 ) -> None:
     """Run a kernel and list every instruction.
 
@@ -55,6 +56,8 @@ def trace(
 
     selection = Selection.parse(name, line, core, pipe, events, limit)
     outcome = open_target(evolve(request, record="values" if lanes else "events"))
+    if number is not None:
+        outcome.runs = [outcome.numbered(number)]
     show_listing(outcome, selection, lanes, request.quiet)
     finish(outcome.is_clean)
 

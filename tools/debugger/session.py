@@ -13,7 +13,6 @@ from rich.text import Text
 from ...emulator import Run
 from ...emulator.capture import capture_runs
 from ...emulator.progress import hinting
-from ...emulator.text import counted
 from ..summary import say_headline, tally
 from ..targets import Outcome, Request, open_target
 from ..terminal import complain, is_terminal, paint, say, width
@@ -71,9 +70,7 @@ def choose_run(outcome: Outcome, number: int | None, may_ask: bool) -> Run:
                 say(f"run {at}: {run.kernel} on {run.chip}, {tally(run.instructions, 'instruction')}{_trouble(run)}")
         number = typer.prompt(f"Which of the {len(runs)} runs", usual, type=int) if may_ask else usual
         say(f"Opening run {number} of {len(runs)}; --run N chooses another.")
-    if not 1 <= (number := 1 if number is None else number) <= len(runs):
-        raise ValueError(f"there is no run {number}: the target made {counted(len(runs), 'run')}")
-    return runs[number - 1]
+    return outcome.numbered(1 if number is None else number)
 
 
 def _trouble(run: Run) -> str:

@@ -75,6 +75,11 @@ def _variants(request: Request, wishes: Wishes) -> Iterator[tuple[str, Request]]
         raise ValueError("give --chip or --chips, not both")
     targets = [request.target, *wishes.against]
     for target in targets:
+        if (wishes.chips or "vlen" in values) and target.lower().endswith(".py"):
+            raise ValueError(
+                f"{target} makes its own machines, so its chip and VLEN cannot be set from here; "
+                "give it an option such as --machine, and use --vary machine=A,B"
+            )
         first = evolve(request, target=target, record="events")
         if target != request.target and _is_trace(target):
             yield target, Request(target, [], {}, "events", [], None, request.quiet)
@@ -148,9 +153,7 @@ def _run(request: Request, number: int | None, is_one_of_many: bool) -> Outcome:
     with capture_runs(options={"finds_gaps": True}), redirect_stdout(sys.stderr if is_one_of_many else sys.stdout):
         outcome = open_target(request)
     if number is not None and not _is_trace(request.target):
-        if number > len(outcome.runs):
-            raise ValueError(f"--run is {number}, but {request.target} made {counted(len(outcome.runs), 'run')}")
-        outcome.runs = [outcome.runs[number - 1]]
+        outcome.runs = [outcome.numbered(number)]
     return outcome
 
 
@@ -186,6 +189,8 @@ def _say(comparison: Comparison, whole: Outcome, wishes: Wishes, is_one_call: bo
             say("\nThis was the kernel's small sample. Pass .npy files of a realistic size.")
     elif count:
         _say_lines(comparison_lines(comparison, room))
+        if wishes.vary and count > 1 and len({(each.instructions, each.cycles) for each in whole.runs}) == 1:
+            say("\nEvery variant ran alike. Does the target use the name that --vary gives it?")
         if is_one_call:
             say(f"\nAdd --run N for the whole profile of one of these {count} runs.")
     say_ending(whole)
