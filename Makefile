@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 8
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test test-slow lint bench clean
 
 demo: .venv/with-base
 	@$(BIN)/lanescope demo
 
 test: .venv/with-test
-	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 8
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/with-test
+	$(PYTEST) -m slow
 
 lint: .venv/with-test .venv/with-lint
 	$(BIN)/ruff check .

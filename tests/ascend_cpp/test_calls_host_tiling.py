@@ -9,6 +9,8 @@ from lanescope.isa.ascendc.composites import sizes
 from lanescope.isa.ascendc.composites.lanewise import BUFFERS
 from lanescope.isa.compiled import build
 
+pytestmark = pytest.mark.slow
+
 ROWS, LENGTH = 3, 160
 SHAPE, INFO = [ROWS, LENGTH], ac.SoftMaxShapeInfo(ROWS, LENGTH, ROWS, LENGTH)
 COUNT = ROWS * LENGTH

@@ -16,6 +16,8 @@ from lanescope.isa.ascendc.core.storage import address_of, element_bits, home_of
 from lanescope.isa.ascendc.core.table import CALLS, Call
 from lanescope.isa.compiled import build
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("LANESCOPE_EFFORT", "1")))
 CASES = [(name, number) for name, samples in SAMPLES.items() for number in range(len(samples))]
 START = """

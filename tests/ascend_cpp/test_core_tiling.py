@@ -11,6 +11,8 @@ import pytest
 from lanescope.emulator import KernelError, Machine
 from lanescope.isa.compiled import BuildError, build
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FIELDS = {"small": 7, "length": 1 << 40, "sizes": [1, 2, 3, 4], "inner": {"scale": 0.5}}
 EXPECTED = [7, 1 << 40, 4, 50]

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 OPERATOR = Path(__file__).parents[2] / "examples" / "ascendc" / "leaky_relu"
 SCRIPT = f"""
 import sys

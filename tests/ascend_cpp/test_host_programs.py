@@ -10,6 +10,8 @@ import pytest
 from lanescope.emulator import KernelError, Machine, Run
 from lanescope.isa.compiled import BuildError, build
 
+pytestmark = pytest.mark.slow
+
 CASES = Path(__file__).with_name("kernels") / "host_cases.asc"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ascendc" / "scale_program.asc"
 

@@ -58,6 +58,7 @@ def test_languages_mix(source_file):
     assert result(build(caller, source_file(".globl g\ng: addi a0, a0, 1\nret\n", "g.S"), flags="-std=c++20")) == 21
 
 
+@pytest.mark.slow
 def test_errors_and_warnings_are_the_compilers_own(compile_c, capsys):
     with pytest.raises(BuildError, match=r"kernel.c:1:22: error: use of undeclared identifier 'x'\n.*return x"):
         compile_c("int f(void) { return x; }")

@@ -10,6 +10,8 @@ import pytest
 from lanescope.emulator import Machine
 from lanescope.isa.compiled import build
 
+pytestmark = pytest.mark.slow
+
 GCC = "riscv64-linux-gnu-gcc"
 PROGRAM = r"""
 #include <assert.h>

@@ -13,6 +13,8 @@ from lanescope.isa.compiled.scalar.instructions import DEFINITIONS
 from lanescope.isa.compiled.scalar.registers import CSR_NAMES
 from scalar_trials import needs_llvm, needs_qemu, run_in_qemu, source_of, trials
 
+pytestmark = pytest.mark.slow
+
 EFFORT = int(os.environ.get("LANESCOPE_EFFORT", "1"))
 
 

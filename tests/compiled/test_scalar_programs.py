@@ -8,6 +8,8 @@ from lanescope.emulator import Machine
 from lanescope.isa.compiled import build
 from scalar_trials import needs_qemu, run_in_qemu
 
+pytestmark = pytest.mark.slow
+
 FOLDER = Path(__file__).with_name("scalar_programs")
 LEVELS, VLENS = ("-O0", "-O2", "-O3"), (128, 256, 1024)
 CASES = [

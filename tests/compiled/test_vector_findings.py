@@ -115,6 +115,7 @@ def program(request, compile_c):
     return compile_c("#include <riscv_vector.h>\n" + "".join(functions), *request.param.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", KERNELS)
 def test_twins_draw_the_same_finding(program, name):
     code, text = KERNELS[name]

@@ -11,6 +11,8 @@ from lanescope.isa.compiled.vector.registers import Marks, RegisterFile
 from lanescope.isa.rvv.encodings import all_encodings
 from vector_trials import random_word
 
+pytestmark = pytest.mark.slow
+
 EFFORT = int(os.environ.get("LANESCOPE_EFFORT", "1"))
 ENCODINGS = [each for each in all_encodings() if not each.example.instruction.moves_memory]
 ORIGINS = [Origin("agnostic-tail", (), help) for help in ("one", "other")]

@@ -21,7 +21,10 @@ from vector_trials import (
     run_in_qemu,
 )
 
-pytestmark = pytest.mark.skipif(not shutil.which("qemu-riscv64"), reason="qemu-riscv64 is not installed")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("qemu-riscv64"), reason="qemu-riscv64 is not installed"),
+]
 
 EFFORT = int(os.environ.get("LANESCOPE_EFFORT", "1"))
 VLENS = (128, 256, 512)

@@ -58,6 +58,7 @@ def check_moment(replay, position, true, rng):
         assert {name: replay.run.trace[event].lanes.tobytes() for name, event in vectors.items()} == true.vectors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8 * EFFORT))
 def test_any_position_in_any_order_is_as_it_was_in_a_run_without_a_journal(tmp_path, seed):
     length = 400 if seed % 8 == 0 else 40  # The long one passes several checkpoints.

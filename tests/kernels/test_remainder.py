@@ -27,6 +27,7 @@ def check(a, b, **options):
     return expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("table", "count"), [("RemainderS", 15), ("RemainderRS", 16)])
 def test_pypto_cases(shared, table, count):
     with (shared / "conformance" / "tiles" / f"{table}_st_test_cases.csv").open(newline="") as file:

@@ -99,6 +99,7 @@ PAIRS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agnostic", ["ones", "undisturbed", "random"])
 @pytest.mark.parametrize("name", PAIRS)
 def test_reported_only_when_it_reaches_a_result(name, agnostic):

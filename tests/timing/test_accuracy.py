@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from lanescope.emulator import Machine
 
+pytestmark = pytest.mark.slow
+
 FOLDER = Path(__file__).parents[2] / "benchmarks" / "accuracy"
 pytest.importorskip("ziglang")
 with pytest.MonkeyPatch.context() as patch:

@@ -67,6 +67,7 @@ def comparisons(shared, chip):
                     yield row, column, fields[0], predicted, float(row[column]) - TIMER.get(chip, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chip", CHIPS)
 def test_throughput_of_every_instruction(shared, chip):
     every, at_vlmax = [], defaultdict(list)

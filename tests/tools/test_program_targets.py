@@ -15,6 +15,8 @@ from lanescope.tools import check
 from lanescope.tools.cli import app
 from typer.testing import CliRunner
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 PROGRAM = r"""#include <riscv_vector.h>
 #include <stdio.h>

@@ -169,6 +169,7 @@ RUNS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 @driven
 async def test_any_keys_on_any_screen_leave_it_whole(name):

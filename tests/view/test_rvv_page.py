@@ -9,6 +9,8 @@ from lanescope.emulator.capture import capture_runs
 from lanescope.isa import rvv
 from view_kernels import add, leaky_relu, overrun, record, shuffle
 
+pytestmark = pytest.mark.slow
+
 ORDER = [3, 1, 7, 0, 0, 5, 9, 2]
 
 

@@ -9,6 +9,7 @@ from lanescope.tools.view.page import page_of
 from view_kernels import add, leaky_relu, overrun, record
 
 
+@pytest.mark.slow
 def test_twenty_thousand_wide_instructions_fit_in_ten_megabytes(open_file, tmp_path):
     count = 4000 * 256
     x, y = np.random.default_rng(4).standard_normal((2, count), np.float32)
