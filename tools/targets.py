@@ -59,6 +59,14 @@ class Outcome:
             raise ValueError(f"there is no run {number}: the target made {counted(len(self.runs), 'run')}")
         return self.runs[number - 1]
 
+    def keep_only(self, number: int) -> None:
+        """Drop the other runs. An error in one of them still counts, and is named."""
+        kept = self.numbered(number)
+        for at, run in enumerate(self.runs, 1):
+            if run is not kept and not Outcome([run]).is_clean:
+                self.failure = self.failure or f"error: run {at} drew an error; --run {at} shows it"
+        self.runs = [kept]
+
     @property
     def is_clean(self) -> bool:
         return not self.failure and all(each.severity != "error" for run in self.runs for each in run.findings)

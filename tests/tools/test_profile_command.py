@@ -60,6 +60,11 @@ def test_one_of_a_scripts_runs_is_traced(lanescope, script):
     assert "made 1 run" in lanescope("trace", "script.py", "1", "--run", "2", status=2)
 
 
+@pytest.mark.parametrize("command", ["trace", "profile"])
+def test_an_error_in_a_run_that_is_not_shown_still_counts(lanescope, script, command):
+    assert "run 2 drew an error" in lanescope(command, script(HALF), "8+9", "--run", "1", status=1)
+
+
 def test_a_faulty_kernel_is_at_fault(lanescope, script):
     text = lanescope("profile", script(HALF), "9", status=1)
     assert "No advice" in text and "error[out-of-bounds]" in text

@@ -57,7 +57,7 @@ def trace(
     selection = Selection.parse(name, line, core, pipe, events, limit)
     outcome = open_target(evolve(request, record="values" if lanes else "events"))
     if number is not None:
-        outcome.runs = [outcome.numbered(number)]
+        outcome.keep_only(number)
     show_listing(outcome, selection, lanes, request.quiet)
     finish(outcome.is_clean)
 

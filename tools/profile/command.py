@@ -153,7 +153,7 @@ def _run(request: Request, number: int | None, is_one_of_many: bool) -> Outcome:
     with capture_runs(options={"finds_gaps": True}), redirect_stdout(sys.stderr if is_one_of_many else sys.stdout):
         outcome = open_target(request)
     if number is not None and not _is_trace(request.target):
-        outcome.runs = [outcome.numbered(number)]
+        outcome.keep_only(number)
     return outcome
 
 
